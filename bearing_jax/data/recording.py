@@ -22,3 +22,5 @@ class Recording:
     """The physical bearing."""
     notes: tuple[str, ...] = ()
     """What its reader wants the user to know, such as a rate that a flag overrode."""
+    problems: tuple[str, ...] = ()
+    """What its reader found that makes it unusable, such as uneven sampling."""

@@ -1,0 +1,30 @@
+"""One spelling for the names that people type in many."""
+
+import re
+import unicodedata
+
+_SPELLINGS = {
+    "normal": "normal healthy health good ok baseline no none n h nc undamaged intact",
+    "inner": "inner ir irf if i bpfi",
+    "outer": "outer or orf of o bpfo",
+    "ball": "ball balls roller rollers rolling element rolling_element re b bf ba bsf",
+}
+_STANDARD_LABELS = {name: label for label, names in _SPELLINGS.items() for name in names.split()}
+_FILLER = re.compile(
+    r"_?(race(way)?|ring|faults?|faulty|defects?|damage|bearings?|condition|state)$"
+)
+
+
+def normalise(name: str) -> str:
+    """`Sample Rate (Hz)` as `sample_rate_hz`."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return re.sub(r"[\W_]+", "_", folded).strip("_")
+
+
+def standard_label(label: str) -> str:
+    """`Outer Race` as `outer`. A class of the user's own only loses its case and spaces."""
+    stem = normalise(label)
+    while stem not in _STANDARD_LABELS and (filler := _FILLER.search(stem)):
+        stem = stem[: filler.start()]
+    own = "_".join(unicodedata.normalize("NFKC", label).casefold().split())
+    return _STANDARD_LABELS.get(stem, own)

@@ -1,0 +1,73 @@
+"""Choosing manifest rows, and composing classes from their columns."""
+
+import shlex
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from bearing_jax.data.entry import Entry
+from bearing_jax.data.names import normalise, standard_label
+from bearing_jax.errors import InputError
+
+
+def select(entries: Sequence[Entry], where: str) -> list[Entry]:
+    """The entries that meet every condition in `where`.
+
+    In `"load_hp=0 fault_size_in=0.007,"` spaces part the conditions and commas part the allowed
+    values. An empty value allows a blank cell, and numbers compare as numbers.
+    """
+    selected = list(entries)
+    for column, values in _conditions(where):
+        _require_columns(entries, [column])
+        allowed = {_comparable(column, value) for value in values}
+        found = sorted({entry.columns.get(column, "") for entry in selected})
+        selected = [
+            entry
+            for entry in selected
+            if _comparable(column, entry.columns.get(column, "")) in allowed
+        ]
+        if not selected:
+            raise InputError(f"No recording meets {where!r}. The values of {column} are {found}.")
+    return selected
+
+
+def label_by(entries: Sequence[Entry], columns: Sequence[str]) -> list[Entry]:
+    """The entries with classes such as `inner_0.007`, joined from their non-blank `columns`."""
+    names = [normalise(column) for column in columns]
+    if not names:
+        return list(entries)
+    _require_columns(entries, names)
+
+    def composed(entry: Entry) -> str | None:
+        parts = (_comparable(name, entry.columns.get(name, "")) for name in names)
+        return "_".join(filter(None, parts)) or None
+
+    return [replace(entry, label=composed(entry)) for entry in entries]
+
+
+def _conditions(where: str) -> list[tuple[str, list[str]]]:
+    try:
+        pairs = [condition.split("=", 1) for condition in shlex.split(where)]
+        return [(normalise(column), values.split(",")) for column, values in pairs]
+    except ValueError:
+        raise InputError(
+            f"Cannot read the selection {where!r}. Write it as 'load_hp=0,1 label=inner'."
+        ) from None
+
+
+def _require_columns(entries: Sequence[Entry], columns: Iterable[str]) -> None:
+    known = sorted({name for entry in entries for name in entry.columns})
+    for column in columns:
+        if column not in known:
+            raise InputError(
+                f"The recordings have no column {column!r}. "
+                f"Their columns are: {', '.join(known) or 'none, as there is no manifest'}."
+            )
+
+
+def _comparable(column: str, cell: str) -> str:
+    if column == "label":
+        return standard_label(cell)
+    try:
+        return f"{float(cell):.15g}"
+    except ValueError:
+        return "_".join(cell.casefold().split())
