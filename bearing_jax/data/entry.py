@@ -28,3 +28,5 @@ class Entry:
     specimen: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     """Every cell of its manifest row, by normalised header."""
+    notes: tuple[str, ...] = ()
+    """What the user should know about that row."""

@@ -1,36 +1,38 @@
 """From an entry to its recording."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
 
+from bearing_jax.data.channels import choose, separate, time_axis
+from bearing_jax.data.conditions import find_rpm, find_sample_rate
 from bearing_jax.data.entry import Entry
+from bearing_jax.data.readers.contents import Contents
+from bearing_jax.data.readers.failures import naming
+from bearing_jax.data.readers.formats import read
 from bearing_jax.data.recording import Recording
 from bearing_jax.errors import InputError
 
 
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """How far a file can be read. It has either a `recording` or an `obstacle`."""
+
+    channels: tuple[str, ...]
+    channel: str | None = None
+    signal: np.ndarray | None = None
+    recording: Recording | None = None
+    obstacle: str | None = None
+    """What the user has yet to settle: the channel or the sample rate."""
+
+
 def load(entry: Entry) -> Recording:
     """Read the entry's file. Its quality is not judged here."""
-    hints = entry.hints
-    try:
-        channels = _channels(entry.path)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{entry.path}: cannot be read ({error}).") from error
-    name = next(iter(channels)) if len(channels) == 1 else hints.channel
-    if name not in channels:
-        raise InputError(f"{entry.path}: choose one of {', '.join(channels)} with --channel.")
-    if hints.sample_rate is None:
-        raise InputError(f"{entry.path}: no sample rate. Give it with --sample_rate.")
-    return Recording(
-        channels[name].ravel().astype(np.float64),
-        hints.sample_rate,
-        entry.label,
-        hints.rpm,
-        str(entry.path),
-        hints.orders,
-        entry.specimen,
-    )
+    found = survey(entry)
+    if found.recording is None:
+        raise InputError(f"{entry.path}: {found.obstacle}")
+    return found.recording
 
 
 def load_all(entries: Sequence[Entry]) -> list[Recording]:
@@ -47,9 +49,43 @@ def load_all(entries: Sequence[Entry]) -> list[Recording]:
     return recordings
 
 
-def _channels(path: Path) -> dict[str, np.ndarray]:
-    if path.suffix == ".mat":
-        from scipy.io import loadmat
+def survey(entry: Entry) -> Survey:
+    """Read the entry's file as far as its hints allow. Only an unreadable file raises."""
+    with naming(entry.path):
+        return _interpret(read(entry.path), entry)
 
-        return {name: array for name, array in loadmat(path).items() if np.size(array) > 1}
-    return {"0": np.load(path) if path.suffix == ".npy" else np.loadtxt(path)}
+
+def _interpret(contents: Contents, entry: Entry) -> Survey:
+    hints = entry.hints
+    channels, axes = separate(contents.series)
+    names = tuple(channel.name for channel in channels)
+    try:
+        channel, choice_notes = choose(channels, hints.channel)
+    except InputError as error:
+        if not channels:
+            raise
+        return Survey(names, obstacle=str(error))
+    signal = _as_float(channel.values)
+    times = time_axis(axes, channel, contents.series)
+    rate = find_sample_rate(contents, channel, times, hints.sample_rate)
+    if rate.value is None:
+        obstacle = f"{rate.doubt}. Give the rate in Hz with --sample_rate or in a manifest."
+        return Survey(names, channel.name, signal, obstacle=obstacle)
+    speed = find_rpm(contents, channel, hints.rpm)
+    recording = Recording(
+        signal,
+        float(rate.value),
+        label=entry.label,
+        rpm=speed.value,
+        name=str(entry.path),
+        orders=hints.orders,
+        specimen=entry.specimen,
+        notes=(*entry.notes, *contents.notes, *choice_notes, *rate.notes, *speed.notes),
+        problems=rate.problems,
+    )
+    return Survey(names, channel.name, signal, recording)
+
+
+def _as_float(values: np.ndarray) -> np.ndarray:
+    """float32 only where it is exact, so a small signal on a large offset keeps its digits."""
+    return np.ascontiguousarray(values, dtype=np.result_type(values.dtype, np.float32).name)

@@ -9,7 +9,8 @@ _SPELLINGS = {
     "outer": "outer or orf of o bpfo",
     "ball": "ball balls roller rollers rolling element rolling_element re b bf ba bsf",
 }
-_STANDARD_LABELS = {name: label for label, names in _SPELLINGS.items() for name in names.split()}
+_LABEL_OF = {name: label for label, names in _SPELLINGS.items() for name in names.split()}
+STANDARD_LABELS = frozenset(_SPELLINGS)
 _FILLER = re.compile(
     r"_?(race(way)?|ring|faults?|faulty|defects?|damage|bearings?|condition|state)$"
 )
@@ -24,7 +25,7 @@ def normalise(name: str) -> str:
 def standard_label(label: str) -> str:
     """`Outer Race` as `outer`. A class of the user's own only loses its case and spaces."""
     stem = normalise(label)
-    while stem not in _STANDARD_LABELS and (filler := _FILLER.search(stem)):
+    while stem not in _LABEL_OF and (filler := _FILLER.search(stem)):
         stem = stem[: filler.start()]
     own = "_".join(unicodedata.normalize("NFKC", label).casefold().split())
-    return _STANDARD_LABELS.get(stem, own)
+    return _LABEL_OF.get(stem, own)

@@ -1,28 +1,129 @@
 """From the path that a user names to the recordings it stands for."""
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from bearing_jax.data.entry import Entry, Hints
 from bearing_jax.data.manifest import is_manifest, read_manifest
-from bearing_jax.data.names import standard_label
+from bearing_jax.data.names import STANDARD_LABELS, standard_label
+from bearing_jax.data.readers.failures import naming
+from bearing_jax.data.readers.formats import SUFFIXES, TEXT, identify
 from bearing_jax.errors import InputError
+
+_LITTER = re.compile(
+    r"[.~].*|__macosx|__pycache__|@eadir|(readme|licen[cs]e)\b.*"
+    r"|.*\.(md|json|ya?ml|toml|ini|xml|html?|svg|py|m|ipynb|pdf|docx|pptx|zip|bak|tdms_index)",
+    re.IGNORECASE,
+)
+_MAX_DEPTH = 8
 
 
 def find_entries(path: Path, hints: Hints) -> list[Entry]:
-    """The recordings of a file, a manifest, or a folder: flat, or with one subfolder per class."""
-    if not path.exists():
-        raise InputError(f"{path}: no such file or folder. Check the path.")
-    if path.is_file():
-        return read_manifest(path, hints) if is_manifest(path) else [Entry(path, hints)]
-    if (path / "manifest.csv").is_file():
-        return read_manifest(path / "manifest.csv", hints)
-    folders = sorted(child for child in path.iterdir() if child.is_dir())
-    if len(folders) == 1:
-        raise InputError(f"{path}: its only folder, {folders[0].name}, would make one class.")
-    labels = {folder: standard_label(folder.name) for folder in folders} or {path: ""}
-    return [
-        Entry(file, hints, label or None)
-        for folder, label in labels.items()
-        for file in sorted(folder.iterdir())
-        if file.is_file() and not file.name.startswith(".")
+    """The recordings of a file, a manifest, or a folder.
+
+    A folder holds a manifest, or one subfolder per class, or just files, which are then
+    unlabelled. `hints` fill what a manifest's rows leave blank.
+    """
+    with naming(path):
+        path.stat()
+        manifest = _manifest_in(path) if path.is_dir() else path if is_manifest(path) else None
+        if manifest is None:
+            return _folder_entries(path, hints) if path.is_dir() else [Entry(path, hints)]
+    return read_manifest(manifest, hints)
+
+
+def _manifest_in(folder: Path) -> Path | None:
+    tables = [
+        child
+        for child in _children(folder)
+        if child.is_file() and child.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx", ".ods")
     ]
+    if named := [table for table in tables if table.stem.lower() == "manifest"]:
+        return named[0]
+    manifests = [table for table in tables if is_manifest(table)]
+    if len(manifests) > 1:
+        raise InputError(f"holds several manifests ({_listed(manifests)}). Name the one to use.")
+    return next(iter(manifests), None)
+
+
+def _folder_entries(root: Path, hints: Hints) -> list[Entry]:
+    children = _children(root)
+    loose = [child for child in children if child.is_file() and _is_recording(child)]
+    classes = {child: files for child in children if child.is_dir() and (files := _under(child))}
+    if not classes:
+        if not loose:
+            raise InputError("holds no recordings in a known format. Check the path.")
+        return [Entry(file, hints, columns={"path": file.name}) for file in loose]
+    if loose:
+        raise InputError(
+            f"holds both recordings ({_listed(loose)}) and folders of them ({_listed(classes)}). "
+            "Move each recording into its class's folder, or list them in a manifest."
+        )
+    _refuse_extra_level(classes)
+    entries = []
+    for folder, files in classes.items():
+        label = standard_label(folder.name)
+        for file in files:
+            columns = {"path": file.relative_to(root).as_posix(), "label": label}
+            entries.append(Entry(file, hints, label, columns=columns))
+    return entries
+
+
+def _refuse_extra_level(classes: dict[Path, list[Path]]) -> None:
+    """Such as `data/all/inner` or `data/train/inner`, where `all` or `train` would be a class."""
+    for folder, files in classes.items():
+        inner = dict.fromkeys(parent for file in files for parent in file.parents[::-1])
+        below = [parent for parent in inner if folder in parent.parents]
+        label = standard_label(folder.name)
+        other_classes = {standard_label(each.name) for each in below} & STANDARD_LABELS - {label}
+        if other_classes or (len(classes) == 1 and label not in STANDARD_LABELS):
+            found = [each.relative_to(folder.parent).as_posix() for each in [*classes, *below]]
+            raise InputError(
+                f"the folder {folder.name} would make one class of all that is in it. "
+                f"The folders found are {', '.join(found[:20])}. "
+                f"Name the folder that holds one subfolder per class, perhaps {folder}."
+            )
+
+
+def _children(folder: Path) -> list[Path]:
+    """In the order people count: run2 before run10."""
+
+    def counted(path: Path) -> str:
+        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name)
+
+    return sorted((c for c in folder.iterdir() if not _LITTER.fullmatch(c.name)), key=counted)
+
+
+def _under(folder: Path, depth: int = 0) -> list[Path]:
+    if depth > _MAX_DEPTH:
+        raise InputError(
+            f"{folder} lies too deep, as in a loop of links. List files in a manifest."
+        )
+    files = []
+    for child in _children(folder):
+        if child.is_dir():
+            files += _under(child, depth + 1)
+        elif _is_recording(child) and not (depth == 0 and child.stem.lower() == "manifest"):
+            files.append(child)
+    return files
+
+
+def _is_recording(path: Path) -> bool:
+    """A known extension counts even if the file is damaged. Otherwise notes have few digits."""
+    if path.suffix.lower() in SUFFIXES:
+        return True
+    try:
+        if identify(path) is not TEXT:
+            return True
+    except InputError:
+        return False
+    with path.open("rb") as file:
+        start = file.read(1 << 15).translate(None, b"\0 \t\r\n")
+    digits = len(start) - len(start.translate(None, b"0123456789"))
+    return len(start) > 256 and digits > len(start) / 3
+
+
+def _listed(paths: Iterable[Path]) -> str:
+    names = [path.name for path in paths]
+    return ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")

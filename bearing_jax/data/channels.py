@@ -1,0 +1,144 @@
+"""Telling a file's channels from its times and counters, and choosing one."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from bearing_jax.data.names import normalise
+from bearing_jax.data.quantities import INTERVAL, SAMPLE_RATE, SPEED, named
+from bearing_jax.data.readers.contents import Series
+from bearing_jax.errors import InputError
+
+_TIME_WORDS = r"t|times?|time_?stamps?|date_?time|elapsed(_time)?|zeit|temps|tiempo|x_value"
+_UNITS = "|".join(INTERVAL.units)
+_TIME = re.compile(rf"({_TIME_WORDS})(_?(in_)?({_UNITS}))?|{_UNITS}")
+_HINTS_AT_TIME = re.compile(rf"^({_TIME_WORDS}|x|tt|t_?(vec|axis|\d+)|\d*)$|time|zeit|stamp|clock")
+_COUNTER = re.compile(
+    r"(sample|row|record|scan|seq(uence)?|packet)?_?(index|idx|no|nr|num(ber)?|id|count(er)?)?"
+)
+_FREQUENCY = re.compile(r"(f|freq(uency)?|frequenz)(_k?hz)?|k?hz")
+_NOT_VIBRATION = re.compile(
+    r"(^|_)(temp(eratur(e)?)?|tacho?(meter)?|trigger|keyphasor|speed|torque|label|class|status"
+    r"|battery|humidity)(_|$)"
+)
+_EXCERPT = 4096
+_MAX_LISTED = 20
+
+
+def separate(series: Sequence[Series]) -> tuple[list[Series], list[Series]]:
+    """The channels, each under a name of its own, and the axes: times, counters, frequencies."""
+    longest = max(len(one.values) for one in series)
+    channels: dict[str, Series] = {}
+    axes = []
+    for one in series:
+        if len(one.values) < min(64, longest / 16):
+            continue  # Settings saved beside the signal, such as a date or a filter.
+        if _is_axis(one, alone=len(series) == 1):
+            axes.append(one)
+            continue
+        name = one.name or str(len(channels))
+        name = f"{name} ({len(channels)})" if name in channels else name
+        channels[name] = one._replace(name=name)
+    return list(channels.values()), axes
+
+
+def choose(channels: Sequence[Series], wanted: str | None) -> tuple[Series, list[str]]:
+    """The `wanted` channel, or the only one that can be vibration; and a note if others exist."""
+    if not channels:
+        raise InputError("holds times or counters but no signal. Export the channel as well.")
+    matches = _vibration(channels) if wanted is None else _matching(channels, wanted.strip())
+    if len(matches) == 1:
+        others = _listed([one for one in channels if one is not matches[0]])
+        note = f"chose the channel {matches[0].name}; the others ({others}) are not vibration"
+        return matches[0], [note] if others and wanted is None else []
+    if wanted is None:
+        cause = f"has {len(channels)} channels"
+    else:
+        cause = f"has {len(matches) or 'no'} channels called {wanted!r}"
+    raise InputError(
+        f"{cause}. Choose one with --channel, by name or by index from 0: {_listed(channels)}."
+    )
+
+
+def time_axis(axes: Sequence[Series], channel: Series, series: Sequence[Series]) -> Series | None:
+    """The times of `channel`. Of several, it takes the best named, then the nearest before it."""
+    fitting = [axis for axis in axes if len(axis.values) == len(channel.values)]
+    if any(_FREQUENCY.fullmatch(_leaf(axis)) or axis.unit == "hz" for axis in fitting):
+        raise InputError("holds a spectrum, not a waveform. Export the time signal.")
+    position = {id(one.values): index for index, one in enumerate(series)}
+
+    def nearness(axis: Series) -> tuple[bool, bool, bool, int]:
+        ahead = position[id(axis.values)] - position[id(channel.values)]
+        siblings = axis.name.rpartition(".")[0] == channel.name.rpartition(".")[0]
+        return siblings, _called_time(axis), ahead < 0, -abs(ahead)
+
+    def may_be_time(axis: Series) -> bool:
+        # A temperature drifts upwards too. The first column may be named in any language.
+        hinted = axis is series[0] or time_unit(axis) or _HINTS_AT_TIME.search(_leaf(axis))
+        return bool(hinted) and not _is_counter(axis) and not _NOT_VIBRATION.search(_leaf(axis))
+
+    return max(filter(may_be_time, fitting), key=nearness, default=None)
+
+
+def time_unit(axis: Series) -> float | None:
+    """Seconds per unit of `axis`, if its name or unit says."""
+    words = [axis.unit, *reversed(normalise(axis.name).split("_"))]
+    return next((INTERVAL.units[word] for word in words if word in INTERVAL.units), None)
+
+
+def _leaf(series: Series) -> str:
+    return normalise(series.name.rstrip(".").rpartition(".")[2])
+
+
+def _called_time(series: Series) -> bool:
+    return bool(_TIME.fullmatch(_leaf(series))) or series.unit in INTERVAL.units
+
+
+def _is_axis(series: Series, alone: bool) -> bool:
+    values = series.values
+    head = values[:_EXCERPT]
+    rises, falls = np.count_nonzero(head[1:] > head[:-1]), np.count_nonzero(head[1:] < head[:-1])
+    if named(series.name, SPEED):
+        return False
+    if _called_time(series) and not alone:
+        # A signal may be called `s` or `t` too, but it falls as often as it rises.
+        return bool(min(rises, falls) <= len(head) / 4)
+    # A signal that steps once, as a trigger does, is no axis.
+    return bool(rises >= max(min(8, len(head) - 1), 1) and falls <= rises / 20)
+
+
+def _is_counter(axis: Series) -> bool:
+    if time_unit(axis):
+        return False
+    if _leaf(axis) and _COUNTER.fullmatch(_leaf(axis)):
+        return True
+    return bool(np.median(np.diff(axis.values[:_EXCERPT])) == 1)
+
+
+def _vibration(channels: Sequence[Series]) -> Sequence[Series]:
+    def is_auxiliary(channel: Series) -> bool:
+        quantity = named(channel.name, SPEED) or named(channel.name, SAMPLE_RATE)
+        return bool(quantity or _NOT_VIBRATION.search(_leaf(channel)))
+
+    if len(channels) == 1:
+        return channels
+    possible = [channel for channel in channels if not is_auxiliary(channel)]
+    varying = [channel for channel in possible if channel.values.min() != channel.values.max()]
+    return varying or possible
+
+
+def _matching(channels: Sequence[Series], wanted: str) -> list[Series]:
+    """By name, else by index, else by whole words of a name: `DE` for `X097_DE_time`."""
+    if exact := [channel for channel in channels if channel.name == wanted]:
+        return exact
+    if wanted.isdecimal():
+        return [channel for index, channel in enumerate(channels) if str(index) == wanted]
+    words = normalise(wanted)
+    alike = [channel for channel in channels if normalise(channel.name) == words]
+    return alike or [one for one in channels if f"_{words}_" in f"_{normalise(one.name)}_"]
+
+
+def _listed(channels: Sequence[Series]) -> str:
+    names = [channel.name for channel in channels[:_MAX_LISTED]]
+    return ", ".join(names) + (", ..." if len(channels) > _MAX_LISTED else "")

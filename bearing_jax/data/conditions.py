@@ -1,0 +1,191 @@
+"""A channel's sample rate and shaft speed: from the user where given, else from its file."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bearing_jax.data.channels import time_unit
+from bearing_jax.data.names import normalise
+from bearing_jax.data.quantities import (
+    INTERVAL,
+    SAMPLE_RATE,
+    SPEED,
+    Quantity,
+    named,
+    parse,
+    roundest,
+)
+from bearing_jax.data.readers.contents import Contents, Fact, Series
+from bearing_jax.data.timebase import Timebase, timebase
+from bearing_jax.dsp.quality import MIN_SAMPLE_RATE, MIN_SAMPLES
+from bearing_jax.errors import InputError
+
+_SAME_RATE = 0.005
+_SAME_SPEED = 0.01
+_INTERVAL_ROUNDING = 1e-5
+_TIME_UNITS = {"seconds": 1.0, "milliseconds": 1e-3, "microseconds": 1e-6, "nanoseconds": 1e-9}
+_SLOWEST_IN_SECONDS = 60
+"""Below this rate in Hz, times without a unit are as likely to be milliseconds."""
+
+
+class Finding(NamedTuple):
+    """A `value` of None is unknown, and `doubt` may say why."""
+
+    value: float | None = None
+    notes: tuple[str, ...] = ()
+    problems: tuple[str, ...] = ()
+    doubt: str = ""
+
+
+def find_sample_rate(
+    contents: Contents, channel: Series, times: Series | None, given: float | None
+) -> Finding:
+    """The rate in Hz, with what the `times` say about gaps."""
+    if given is not None and not 0 < given < math.inf:
+        raise InputError(f"the sample rate {given:g} is impossible. Give --sample_rate in Hz.")
+    stated = _stated(_facts(contents), contents.decimal, channel, SAMPLE_RATE)
+    spaced = _from_interval(contents, channel)
+    timed = _from_times(times, given or stated.value or spaced.value) if times else Finding()
+    # Intervals are printed to a few digits, so they count only where nothing else speaks.
+    findings = (stated, timed) if stated.value or timed.value else (spaced,)
+    rates = [found.value for found in findings if found.value]
+    differing = [rate for rate in rates if not _same(rate, given or rates[0], _SAME_RATE)]
+    if given:
+        conflicts = [
+            f"the file says {rate:g} Hz, but the given sample rate of {given:g} Hz is used"
+            for rate in differing[:1]
+        ]
+        return Finding(given, (*conflicts, *timed.notes), timed.problems)
+    if differing:
+        doubt = f"it states {rates[0]:g} Hz, but its times are spaced for {differing[0]:g} Hz"
+        return Finding(doubt=doubt)
+    doubt = stated.doubt or timed.doubt or spaced.doubt or "it does not state its sample rate"
+    return Finding(next(iter(rates), None), timed.notes, timed.problems, doubt)
+
+
+def find_rpm(contents: Contents, channel: Series, given: float | None) -> Finding:
+    """The shaft speed in rpm. Its direction does not matter."""
+    if given is not None and not 0 <= given < math.inf:
+        raise InputError(f"the speed {given:g} is impossible. Give --rpm in revolutions a minute.")
+    stated = _stated(_facts(contents), contents.decimal, channel, SPEED)
+    if given is None:
+        return stated._replace(notes=(f"{stated.doubt}; give --rpm",) if stated.doubt else ())
+    if stated.value is None or _same(stated.value, given, _SAME_SPEED):
+        return Finding(given)
+    conflict = f"the file says {stated.value:g} rpm, but the given speed of {given:g} rpm is used"
+    return Finding(given, (conflict,))
+
+
+def _same(value: float, other: float | None, tolerance: float) -> bool:
+    return other is not None and math.isclose(value, other, rel_tol=tolerance)
+
+
+def _facts(contents: Contents) -> list[Fact]:
+    """The file's single values, and the middle of each column that logs a speed or a rate."""
+    facts = list(contents.facts)
+    for series in contents.series:
+        name = f"{series.name} {series.unit}"
+        if named(name, SPEED) or named(name, SAMPLE_RATE):
+            excerpt = series.values[:: len(series.values) // 4096 + 1]
+            facts.append((name, float(np.nanmedian(excerpt))))
+    # Beside a sample rate, MFPT's `rate` is the shaft's in Hz. Alone, it is the sample rate.
+    meaning = "shaft rate hz" if any(named(name, SAMPLE_RATE) for name, _ in facts) else "fs"
+
+    def spelled_out(name: str) -> str:
+        owner, _, leaf = name.rpartition(".")
+        return f"{owner}.{meaning}" if normalise(leaf) in ("rate", "rate_hz") else name
+
+    return [(spelled_out(name), value) for name, value in facts]
+
+
+def _stated(
+    facts: Sequence[Fact], decimal: str | None, channel: Series, quantity: Quantity
+) -> Finding:
+    """The value named most closely for `channel`: `X099RPM` for `X099_DE_time`."""
+    found = []
+    for name, value in facts:
+        if match := named(name, quantity):
+            own = not match.owner or f"{normalise(channel.name)}_".startswith(f"{match.owner}_")
+            found.append((len(match.owner) if own else -1, value, match.scale))
+    nearest = max((closeness for closeness, _, _ in found), default=0)
+    try:
+        values = {
+            abs(parse(value, quantity, scale, decimal) if isinstance(value, str) else value * scale)
+            for closeness, value, scale in found
+            if closeness == nearest
+        }
+    except InputError as error:
+        return Finding(doubt=str(error).rpartition(". ")[0])
+    usable = sorted(v for v in values if math.isfinite(v) and (v > 0 or quantity is SPEED))
+    if usable and not _same(usable[0], usable[-1], _SAME_RATE):
+        listed = " and ".join(f"{value:g}" for value in usable)
+        return Finding(doubt=f"it states more than one {quantity.title}: {listed}")
+    return Finding(usable[0] if usable else None)
+
+
+def _from_interval(contents: Contents, channel: Series) -> Finding:
+    interval = Finding(channel.interval)
+    if not (channel.interval and 0 < channel.interval < math.inf):
+        interval = _stated(contents.facts, contents.decimal, channel, INTERVAL)
+    if not interval.value:
+        return Finding(doubt=interval.doubt or channel.missing_interval)
+    return Finding(roundest(1 / interval.value, _INTERVAL_ROUNDING))
+
+
+def _from_times(times: Series, expected: float | None) -> Finding:
+    """`expected` is the rate from elsewhere, which settles a missing unit."""
+    title = f"the time column {times.name}".strip()
+    values = _without_holes(times.values)
+    base = timebase(values)
+    if base is None:
+        if values[-1] < values[0]:
+            return Finding(notes=(f"{title} runs backwards",), doubt=f"{title} runs backwards")
+        return Finding(doubt=f"{title} does not advance")
+    unit = time_unit(times) or _unit_since_1970(float(values[0]))
+    notes: tuple[str, ...] = ()
+    if unit is None and expected:
+        unit = min(_TIME_UNITS.values(), key=lambda u: abs(math.log(base.rate / u / expected)))
+    elif unit is None:
+        if base.rate < _SLOWEST_IN_SECONDS:
+            options = ", ".join(f"{base.rate / u:g} Hz in {n}" for n, u in _TIME_UNITS.items())
+            return Finding(doubt=f"{title} has no unit, and means {options}")
+        unit = 1.0
+        if base.rate < MIN_SAMPLE_RATE:
+            notes = (
+                f"{title} has no unit and is read as seconds; "
+                f"if it is in milliseconds, give --sample_rate={1000 * base.rate:g}",
+            )
+    # Stamped on arrival in packets, time jumps although no sample is lost.
+    if base.breaks > 8 and _same(base.mean_rate / unit, expected, _SAME_RATE):
+        return Finding(expected)
+    gaps, problems = _gaps(base, len(values), unit)
+    return Finding(roundest(base.rate / unit, 1e-12), notes + gaps, problems)
+
+
+def _without_holes(times: np.ndarray) -> np.ndarray:
+    if times.dtype.kind != "f" or np.isfinite(times.sum()):
+        return times
+    known = np.flatnonzero(np.isfinite(times))
+    if len(known) < 2:
+        return np.zeros(2)
+    return np.interp(np.arange(known[0], known[-1] + 1), known, times[known])
+
+
+def _unit_since_1970(time: float) -> float | None:
+    """The unit in which `time` is a date between 1995 and 2096."""
+    return next((unit for unit in _TIME_UNITS.values() if 8e8 < time * unit < 4e9), None)
+
+
+def _gaps(base: Timebase, samples: int, unit: float) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A note, or a problem if the unbroken stretches are too short to diagnose."""
+    if not base.breaks:
+        return (), ()
+    found = (
+        f"{base.breaks} {'gap' if base.breaks == 1 else 'gaps'} in time "
+        f"({base.lost * unit:.3g} s missing), the first after sample {base.first_break + 1}"
+    )
+    if samples / (base.breaks + 1) >= MIN_SAMPLES:
+        return (found,), ()
+    return (), (f"unevenly sampled: {found}. If only the stamps are uneven, give --sample_rate",)

@@ -1,0 +1,1 @@
+"""One file per format. Each has `read(path) -> Contents`; `formats.read` picks among them."""

@@ -1,0 +1,65 @@
+"""Contents from named arrays, nested to any depth."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from bearing_jax.data.readers.contents import Contents, Fact, Series
+from bearing_jax.errors import InputError
+
+MAX_CHANNELS = 256
+
+
+def from_arrays(tree: Any) -> Contents:
+    """Each array becomes a series per column and each single value a fact, under dotted names."""
+    series: list[Series] = []
+    facts: list[Fact] = []
+    unfit = []
+    for name, array in _leaves("", tree):
+        kind = array.dtype.kind
+        if array.size == 1 and kind in "iufU":
+            facts.append((name, str(array.item()) if kind == "U" else float(array.item())))
+        elif array.size > 1 and kind in "iufcMm":
+            if kind == "c" or array.ndim > 2 or array.size // max(array.shape) > MAX_CHANNELS:
+                unfit.append(f"{name or 'its array'} is {array.dtype} of shape {array.shape}")
+            else:
+                series += _columns(name, array)
+    if unfit and not series:
+        raise InputError(
+            f"holds no waveform: {'; '.join(unfit[:5])}. Save real samples, a column per channel."
+        )
+    return Contents(series, facts)
+
+
+def as_series(name: str, values: np.ndarray) -> Series:
+    """Dates and durations become seconds from the first of them."""
+    if values.dtype.kind not in "Mm":
+        return Series(name, values)
+    first = values[np.argmin(np.isnat(values))]
+    return Series(name, (values - first) / np.timedelta64(1, "s"), "s")
+
+
+def _leaves(name: str, node: Any) -> Iterator[tuple[str, np.ndarray]]:
+    if isinstance(node, Mapping):
+        children = list(node.items())
+    elif isinstance(node, list):
+        children = list(enumerate(node))
+    else:
+        array = np.asarray(node).squeeze()
+        if array.dtype.names:
+            children = [(field, array[field]) for field in array.dtype.names]
+        elif array.dtype.kind == "O" and array.ndim:
+            children = list(enumerate(array.flat))
+        else:
+            yield name, array
+            return
+    for key, child in children:
+        yield from _leaves(f"{name}.{key}" if name else str(key), child)
+
+
+def _columns(name: str, array: np.ndarray) -> list[Series]:
+    if array.ndim == 1:
+        return [as_series(name, array)]
+    columns = array.T if array.shape[0] >= array.shape[1] else array
+    return [as_series(name and f"{name}.{i}", column) for i, column in enumerate(columns)]

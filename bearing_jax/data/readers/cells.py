@@ -1,0 +1,71 @@
+"""What a table's cells hold, and what separates them."""
+
+import csv
+import re
+from collections.abc import Sequence
+from enum import Enum
+
+WHITESPACE = " "
+COMMENT_MARKS = ("#", "%", ";", "//", "!")
+MISSING = re.compile(
+    r"[-+]?(nan|inf(inity)?|1\.#(inf|ind|qnan)\d*)|n/?a|null|none|-+|#[a-z/0]+[!?]?", re.IGNORECASE
+)
+"""A value that a logger or spreadsheet failed to give."""
+
+_NUMBER = re.compile(r"[-+\u2212]?(\d+([.,]\d+|\.)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_DATE = r"\d{1,4}[-/.](\d\d?|[a-z]{3})[-/.]\d{1,4}"
+_STAMP = re.compile(
+    rf"({_DATE}[T _]+)?\d\d?:\d\d(:\d\d)?([.,]\d+)? ?([ap]m|z|utc|[-+]\d\d:?\d\d)?", re.IGNORECASE
+)
+_WORD_AND_UNIT = re.compile(r"[^\W\d]\S* [(\[]\S+|\S+")
+_SEPARATORS = (";", "\t", "|", ",", WHITESPACE)
+
+
+class Kind(Enum):
+    BLANK = 0
+    NUMBER = 1
+    STAMP = 2
+    TEXT = 3
+
+
+def kind(cell: str) -> Kind:
+    if not cell:
+        return Kind.BLANK
+    if _NUMBER.fullmatch(cell):
+        return Kind.NUMBER
+    return Kind.STAMP if _STAMP.fullmatch(cell) else Kind.TEXT
+
+
+def is_comment(line: str) -> bool:
+    """`#N/A` is a missing value, and `;0,5` a row whose first cell is blank."""
+    if line.startswith(";"):
+        return kind(line.strip("; ").partition(";")[0].strip()) is Kind.TEXT
+    return line.startswith(COMMENT_MARKS) and not MISSING.fullmatch(re.split("[,;\t]", line)[0])
+
+
+def split(line: str, separator: str) -> list[str]:
+    """The cells of one line, without their quotes and padding."""
+    line = line.rstrip("\n")
+    if '"' not in line and separator == WHITESPACE:
+        cells = _WORD_AND_UNIT.findall(line)
+    elif '"' not in line:
+        cells = line.split(separator)
+    else:
+        line = line.replace("\t", " ").strip() if separator == WHITESPACE else line
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
+
+
+def find_separator(lines: Sequence[str]) -> str:
+    """The separator that leaves the least of `lines` unexplained as numbers and times.
+
+    On a tie the earlier wins, so `0,125` is one column parted by semicolons.
+    """
+
+    def unexplained(line: str, separator: str) -> int:
+        cells = [(kind(cell), len(cell)) for cell in split(line, separator)]
+        if not any(found is Kind.NUMBER for found, _ in cells):
+            return len(line)
+        return sum(length for found, length in cells if found is Kind.TEXT)
+
+    return min(_SEPARATORS, key=lambda each: sum(unexplained(line, each) for line in lines))

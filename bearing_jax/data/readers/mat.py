@@ -1,0 +1,52 @@
+"""MATLAB files: v4 to v7 through SciPy, and v7.3, which is HDF5, through pymatreader."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from scipy.io import matlab
+
+from bearing_jax.data.readers.arrays import from_arrays
+from bearing_jax.data.readers.contents import Contents, check_size
+from bearing_jax.errors import InputError
+
+
+def read(path: Path) -> Contents:
+    with path.open("rb") as file:
+        is_hdf5 = matlab.matfile_version(file)[0] == 2
+    contents = from_arrays(_read_hdf5(path) if is_hdf5 else _read_classic(path))
+    if not contents.series:
+        raise InputError(
+            "holds no numeric array. MATLAB's table, timetable and timeseries objects cannot be "
+            "read: save the samples as a plain array, or export them with writetable."
+        )
+    return contents
+
+
+def _read_classic(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        check_size(sum(8 * math.prod(shape) for _, shape, _ in matlab.whosmat(file)))
+        variables = matlab.loadmat(file, simplify_cells=True)
+    return {
+        name: value
+        for name, value in variables.items()
+        if not name.startswith("__") and not isinstance(value, matlab.MatlabOpaque)
+    }
+
+
+def _read_hdf5(path: Path) -> dict[str, Any]:
+    import h5py
+    import pymatreader
+
+    sizes = []
+    with h5py.File(path, "r") as file:
+        file.visititems(lambda _, node: sizes.append(getattr(node, "nbytes", 0)))
+    check_size(sum(sizes))
+    return _sorted(pymatreader.read_mat(path, ignore_fields=["#subsystem#"]))
+
+
+def _sorted(node: Any) -> Any:
+    """pymatreader's order changes from run to run, and a channel's index must not."""
+    if isinstance(node, dict):
+        return {name: _sorted(node[name]) for name in sorted(node)}
+    return [_sorted(item) for item in node] if isinstance(node, list) else node

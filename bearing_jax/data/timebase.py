@@ -1,0 +1,81 @@
+"""The sample rate that a column of times implies, and the breaks in it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bearing_jax.data.quantities import roundest
+
+_CHUNK = 1 << 16
+_EXCERPT = 2048
+_MAX_ROUNDING = 2e-3
+
+
+class Timebase(NamedTuple):
+    """All in the times' own unit."""
+
+    rate: float
+    """Samples per unit of time, the breaks left out."""
+    mean_rate: float
+    """The same, from the first time to the last."""
+    breaks: int
+    """Places where time jumps ahead or goes back."""
+    lost: float
+    """The time that the jumps ahead span."""
+    first_break: int
+    """The sample before it."""
+
+
+def timebase(times: np.ndarray) -> Timebase | None:
+    """None if time never advances.
+
+    Printed times are rounded, so the rate comes from the whole span and is itself rounded as far
+    as the stamps leave it open.
+    """
+    longest = _longest_regular_step(times)
+    if longest is None:
+        return None
+    breaks, first_break, lost, rewound, low, high = 0, len(times), 0.0, 0.0, math.inf, 0.0
+    for start in range(0, len(times) - 1, _CHUNK):
+        steps = _steps(times[start : start + _CHUNK + 1])
+        if steps.min() < 0 or steps.max() > longest:
+            broken = (steps < 0) | (steps > longest)
+            breaks += int(broken.sum())
+            first_break = min(first_break, start + int(broken.argmax()))
+            lost += float(steps[steps > longest].sum())
+            rewound += float(steps[steps < 0].sum())
+            steps = steps[~broken]
+        low, high = float(steps.min(initial=low)), float(steps.max(initial=high))
+    whole_span = float(_steps(times[[0, -1]])[0])
+    span = whole_span - lost - rewound
+    if high == 0 or span <= 0:
+        return None
+    rounding = min(max((breaks + 1) * (high - low) / span, 1e-9), _MAX_ROUNDING)
+    rate = roundest((len(times) - 1 - breaks) / span, rounding)
+    return Timebase(rate, (len(times) - 1) / (span + lost), breaks, lost, first_break)
+
+
+def _steps(times: np.ndarray) -> np.ndarray:
+    # Nanoseconds since 1970 lose their last digits in float64, so integers subtract as integers.
+    wide = times.astype(np.float64 if times.dtype.kind == "f" else np.int64, copy=False)
+    return np.diff(wide).astype(np.float64, copy=False)
+
+
+def _longest_regular_step(times: np.ndarray) -> float | None:
+    """The longest step that rounding and jitter explain."""
+    limits = []
+    # Times held to so many significant digits grow coarser towards the end.
+    for excerpt in (times[:_EXCERPT], times[-_EXCERPT:]):
+        steps = np.sort(_steps(excerpt))
+        steps, advances = steps[steps >= 0], steps[steps > 0]
+        if len(advances):
+            tick = float(advances[len(advances) // 2])
+            jitter = max(tick - float(steps[len(steps) // 100]), 0)
+            # A step of one in the last printed digit is now and then rounded to two.
+            last_digit = abs(math.log10(tick) - round(math.log10(tick))) < 1e-2
+            limits.append((2.5 if last_digit else 1.5) * tick + 2 * jitter)
+    if not limits and times[-1] > times[0]:  # Whole seconds, at thousands of samples to each.
+        steps = _steps(times)
+        return 1.5 * float(np.median(steps[steps > 0]))
+    return max(limits, default=None)

@@ -1,0 +1,160 @@
+import csv
+import io
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bearing_jax.data.entry import Hints
+from bearing_jax.data.sources import find_entries
+from bearing_jax.errors import InputError
+from bearing_jax.physics.bearings import BEARINGS
+from bearing_jax.physics.kinematics import FaultOrders
+
+SPELLINGS = {
+    "normal": ["normal", "Healthy", " OK ", "no fault", "Baseline"],
+    "inner": ["inner", "IR", "Inner Race", "inner-race fault", "InnerRing"],
+    "outer": ["OUTER", "OR", "outer race", "Outer_Raceway_Defect"],
+    "ball": ["Ball", "roller", "Rolling element", "ball fault"],
+    "cage_wear": ["Cage wear", "cage_wear"],
+    None: ["", "n/a"],
+}
+
+
+@pytest.fixture
+def entries(tmp_path):
+    def entries(text, name="list.csv", **hints):
+        (tmp_path / name).write_text(text)
+        return find_entries(tmp_path / name, Hints(**hints))
+
+    return entries
+
+
+def test_a_row_gives_hints_and_keeps_every_cell(entries, tmp_path):
+    (entry,) = entries(
+        "Path,Label,Sample Rate,RPM,Channel,Bearing,Specimen,Time,Load (hp)\n"
+        "a.mat,IR,12000,1797,1.0,6205.0,K1,2025-03-01,2\n"
+    )
+    assert entry.path == tmp_path / "a.mat"
+    assert entry.hints == Hints(12000, 1797, "1", BEARINGS["6205"])
+    assert (entry.label, entry.specimen) == ("inner", "K1")
+    assert (entry.columns["time"], entry.columns["load_hp"]) == ("2025-03-01", "2")
+
+
+def test_flags_fill_only_blanks(entries):
+    first, second = entries("path,sample_rate\na.mat,48000\nb.mat,\n", sample_rate=12000, rpm=900)
+    assert (first.hints, second.hints) == (Hints(48000, 900), Hints(12000, 900))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'path,sample_rate,rpm\na.mat,"25,600","1,797"',
+        "path;sample_rate;rpm\na.mat;25.600;1.797",
+        "path;sample_rate;rpm\na.mat;25 600,0;1 797",
+        "path;Sample rate (kHz);Speed [Hz]\na.mat;25,6;29,95",
+        "File name,fs,Speed (rpm)\na.mat,25.6 kHz,1797 rpm",
+        "File,list.xlsx\nExported,2025\n\npath,sample_rate,rpm\n# pump\na.mat,2.56e4,1797",
+        "sep=;\npath;sample_rate;rpm;\na.mat;25600;1797;\n;;;",
+    ],
+)
+def test_numbers_as_people_write_them(entries, text):
+    (entry,) = entries(text)
+    assert (entry.hints.sample_rate, entry.hints.rpm) == (25600, pytest.approx(1797))
+
+
+def test_four_orders_with_decimal_commas(entries):
+    (entry,) = entries("path;BPFO;BPFI;BSF;FTF\na.mat;3,05;4,95;1,99;0,381")
+    assert entry.hints.orders == FaultOrders(3.05, 4.95, 1.99, 0.381)
+
+
+def test_an_unknown_bearing_is_noted_and_the_row_kept(entries):
+    (entry,) = entries("path,bearing\na.mat,6309")
+    assert entry.hints.orders is None
+    assert "'6309' is not in the table" in entry.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name,label\na.mat,inner", "no `path` column"),
+        ("path,label\n", "lists no recordings"),
+        ("path,label\na.mat,inner\n,outer", "row 3: has no path"),
+        ("path,rpm,RPM\na.mat,1,2", "two columns called rpm"),
+        ("path,rpm\na.mat,1797,5", "row 2: has 3 cells"),
+        ("path,rpm\na.mat,fast", "row 2: 'fast' is not a speed"),
+        ("path;rpm\na.mat;29,950", "could be 29.95 or 29950"),
+        ("path,bpfo,bpfi\na.mat,3.5,5.5", "row 2: .*four positive numbers"),
+    ],
+)
+def test_mistakes_are_named(entries, text, message):
+    with pytest.raises(InputError, match=f"manifest.csv: .*{message}"):
+        entries(text, "manifest.csv")
+
+
+@pytest.mark.parametrize(
+    "typed", [r"Run 1\a.mat", r".\run 1\A.MAT", r"C:\Users\kim\data\Run 1\a.mat", "Run 1/a.mat"]
+)
+def test_windows_paths(entries, tmp_path, typed):
+    (tmp_path / "Run 1").mkdir()
+    (tmp_path / "Run 1/a.mat").touch()
+    assert entries(f"path\n{typed}")[0].path == tmp_path / "Run 1/a.mat"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "File,run1.dat\ntime,accel\n" + "0.1,0.2\n" * 200,
+        "Path,pump 3\n" + "0.2\n" * 200,
+        "file,accel\n" + "run1.dat,0.2\n" * 200,
+    ],
+    ids=["file above", "path above", "file in every row"],
+)
+def test_a_recording_that_mentions_a_file_is_no_manifest(entries, tmp_path, text):
+    assert [entry.path for entry in entries(text)] == [tmp_path / "list.csv"]
+
+
+def test_a_workbook(tmp_path):
+    table = pd.DataFrame({"Path": ["a.mat"], "Label": ["Roller"], "Sample rate": [12000]})
+    table.to_excel(tmp_path / "runs.xlsx", index=False, startrow=2)
+    (entry,) = find_entries(tmp_path / "runs.xlsx", Hints())
+    assert (entry.path.name, entry.label, entry.hints.sample_rate) == ("a.mat", "ball", 12000)
+
+
+ROWS = st.tuples(
+    st.sampled_from(["a.mat", "run 2.csv", "Käfig, alt.wav", "sub/ß;1.npy"]),
+    st.sampled_from([(label, each) for label, names in SPELLINGS.items() for each in names]),
+    st.sampled_from([12000, 48828.125, 51200]),
+    st.sampled_from([600, 1797, 1772.5]),
+)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@given(
+    rows=st.lists(ROWS, min_size=1, max_size=5),
+    marks=st.sampled_from([",.", ",,", ";.", ";,", "\t.", "\t,"]),
+    order=st.permutations(range(4)),
+    spell=st.sampled_from([str, str.upper, lambda name: f" {name.replace('_', ' ').title()} "]),
+    title=st.sampled_from([[], [["Recordings, March"], []]]),
+    blank=st.sampled_from([[], [[]], [[""] * 4]]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_any_manifest_reads_back(
+    tmp_path_factory, rows, marks, order, spell, title, blank, quoting, encoding
+):
+    separator, decimal = marks
+    table = [[spell(name) for name in ("path", "label", "sample_rate", "rpm")]] + [
+        [path, spelling, *(str(number).replace(".", decimal) for number in numbers)]
+        for path, (_, spelling), *numbers in rows
+    ]
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, quoting=quoting)
+    writer.writerows(title + [line for row in table for line in [[row[i] for i in order], *blank]])
+    folder = tmp_path_factory.getbasetemp()
+    (folder / "list.csv").write_bytes(text.getvalue().encode(encoding))
+    found = find_entries(folder / "list.csv", Hints())
+    assert [(e.path, e.label, e.hints.sample_rate, e.hints.rpm) for e in found] == [
+        (folder / path, label, rate, rpm) for path, (label, _), rate, rpm in rows
+    ]
