@@ -1,0 +1,55 @@
+"""`diagnose`: a verdict for each recording."""
+
+from collections.abc import Iterator
+
+from bearing_jax.api.inputs import Inputs, PathLike, gather, make_hints
+from bearing_jax.data.entry import Entry, Hints
+from bearing_jax.data.loading import load
+from bearing_jax.diagnosis.verdict import Verdict, judge, unusable
+from bearing_jax.errors import InputError
+from bearing_jax.store.model import Model, load_model
+
+
+def diagnose(
+    recordings: Inputs,
+    model: PathLike | Model,
+    *,
+    sample_rate: float | None = None,
+    rpm: float | None = None,
+    channel: str | int | None = None,
+    bearing: str | None = None,
+    orders: str | None = None,
+) -> list[Verdict]:
+    """Diagnoses each recording by itself.
+
+    Args:
+      recordings: files, manifests, folders, NumPy arrays or `Recording`s; one or many.
+      model: a finished run's workdir, or what `load_model` made of it.
+      sample_rate: in Hz. It and the arguments after it are the flags of the same names.
+
+    Returns:
+      The verdicts in order. A file that cannot be read is "unusable", if another can be.
+
+    Raises:
+      InputError: if the model does not open, a path does not exist, or no file can be read.
+    """
+    hints = make_hints(sample_rate, rpm, channel, bearing, orders)
+    return list(verdicts(recordings, model, hints))
+
+
+def verdicts(recordings: Inputs, model: PathLike | Model, hints: Hints) -> Iterator[Verdict]:
+    """`diagnose`, a verdict at a time and with one recording in memory."""
+    found = gather(recordings, hints)
+    model = model if isinstance(model, Model) else load_model(model)
+    unread: list[str] = []
+    for each in found:
+        try:
+            recording = load(each) if isinstance(each, Entry) else each
+        except InputError as error:
+            assert isinstance(each, Entry)
+            unread.append(str(error))
+            yield unusable(str(each.path), [str(error).removeprefix(f"{each.path}: ")])
+        else:
+            yield judge(model, recording)
+    if unread and len(unread) == len(found):
+        raise InputError("\n".join(unread))

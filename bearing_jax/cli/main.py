@@ -1,0 +1,63 @@
+"""Chooses a command, parses its flags, and turns errors into a message and an exit status."""
+
+import importlib
+import sys
+import textwrap
+from collections.abc import Sequence
+
+from absl import flags
+
+from bearing_jax.errors import DivergedError, InputError
+
+# Each is a module here with `define_flags(values, argv)` and `run(values, arguments)`.
+COMMANDS = {
+    "train": "Train on a labelled source, adapt to a target, score and save. The default command.",
+    "diagnose": "Give a verdict for each recording, with a saved model.",
+}
+_HELP = {"-h", "-help", "--help", "--helpshort", "--helpfull", "help"}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the program on `argv`, which leaves out its name, and returns the exit status."""
+    try:
+        _dispatch(list(sys.argv[1:] if argv is None else argv))
+    except InputError as error:
+        return _fail(2, error)
+    except flags.Error as error:
+        return _fail(2, f"{error}. See --help.")
+    except (DivergedError, OSError) as error:
+        return _fail(1, error)
+    except KeyboardInterrupt:
+        return _fail(130, "Interrupted. Training resumes when its command is run again.")
+    return 0
+
+
+def _dispatch(argv: list[str]) -> None:
+    named = next((each for each in argv if each in COMMANDS), None)
+    if named:
+        argv.remove(named)
+    elif argv and not argv[0].startswith("-") and argv[0] not in _HELP:
+        raise InputError(f"Unknown command {argv[0]!r}; choose one of {', '.join(COMMANDS)}.")
+    command = importlib.import_module(f"bearing_jax.cli.{named or 'train'}")
+    values = flags.FlagValues()
+    if _HELP & set(argv[:1] + [each for each in argv if each.startswith("-")]):
+        command.define_flags(values, [])
+        print(_usage(command.__doc__ or "", values, with_commands=not named))
+        return
+    command.define_flags(values, argv)
+    command.run(values, values(["bearing-jax", *argv])[1:])
+
+
+def _usage(description: str, values: flags.FlagValues, with_commands: bool) -> str:
+    commands = [f"  {name:10}{summary}" for name, summary in COMMANDS.items()]
+    options = [
+        textwrap.fill(f"  --{name:20}{values[name].help}", width=100, subsequent_indent=" " * 24)
+        for name in values
+    ]
+    overview = ["Commands (each has its own --help):", *commands, ""] if with_commands else []
+    return "\n".join([*overview, description.strip(), "", "Flags:", *options])
+
+
+def _fail(status: int, message: object) -> int:
+    print(f"error: {message}", file=sys.stderr)
+    return status

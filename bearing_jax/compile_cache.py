@@ -1,0 +1,32 @@
+"""Keeps compiled programs between runs, so that a second start skips compilation."""
+
+import os
+import stat
+import warnings
+from pathlib import Path
+
+import platformdirs
+
+
+def enable_compile_cache(folder: Path | None = None) -> None:
+    """Turns on JAX's persistent cache, by default in the user's own cache folder.
+
+    Whoever can write there can run code as the user, so a folder open to others is not used.
+    """
+    import jax
+
+    if jax.config.jax_compilation_cache_dir:
+        return  # The user has chosen a cache already.
+    folder = folder or platformdirs.user_cache_path("bearing_jax")
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        info = folder.stat()
+    except OSError as error:
+        warnings.warn(f"No compilation cache: {error}", stacklevel=2)
+        return
+    shared = info.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+    if hasattr(os, "getuid") and (info.st_uid != os.getuid() or shared):
+        warnings.warn(f"No compilation cache: other users can write to {folder}.", stacklevel=2)
+        return
+    jax.config.update("jax_compilation_cache_dir", str(folder))
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)

@@ -1,0 +1,172 @@
+"""The settings of a run. Every field is also a flag, such as `--config.train.epochs=5`."""
+
+import dataclasses
+import math
+from dataclasses import dataclass, field
+
+from bearing_jax.errors import InputError
+
+MAX_WINDOW = 32_768
+MAX_BATCH_SIZE = 16_384
+PRECISIONS = ("auto", "float32", "bfloat16")
+
+# Flags set fields in place, so nothing here is frozen. The sections that shape a compiled program
+# are hashable all the same, because they key its cache; `train` works on a copy.
+
+
+@dataclass
+class DomainConfig:
+    dataset: str = ""
+    """A folder under `--data_dir`. With no source dataset, the built-in simulated machines."""
+    where: str = ""
+    """The manifest rows to use, such as "load_hp=0 fault_size_in=0.007,"."""
+
+
+@dataclass
+class DataConfig:
+    source: DomainConfig = field(default_factory=DomainConfig)
+    target: DomainConfig = field(default_factory=DomainConfig)
+    label_by: str = "label"
+    """The manifest columns, separated by commas, that make up a class name."""
+    sample_rate: float = 12_000.0
+    """The network's rate in Hz. A recording sampled more slowly lowers it."""
+    window: int = 0
+    """Samples in a window. With 0, the next two fields decide."""
+    window_revolutions: float = 4.0
+    """Its length at the lowest stated speed."""
+    window_seconds: float = 0.2
+    """Its length where no recording states a speed."""
+    hop: int = 0
+    """Samples between the starts of windows. With 0, a sixth of a window, as in the paper."""
+    test_fraction: float = 0.3
+    """The end of each recording that training never sees."""
+
+
+@dataclass(unsafe_hash=True)
+class AugmentConfig:
+    enabled: bool = True
+    noise: bool = True
+    source_snr_db: tuple[float, float] = (0.0, 10.0)
+    target_snr_db: tuple[float, float] = (0.0, 20.0)
+    stretch: float = 0.1
+    """A source window covers its own length times 1 +- up to this."""
+    shift: int = 100
+    """A source window is rotated by up to this many samples either way."""
+
+
+@dataclass(unsafe_hash=True)
+class ModelConfig:
+    name: str = "attenresnet18"
+    attention: bool = True
+    width: int = 32
+    """Channels of the first stage. Each later stage doubles them."""
+    block_dropout: float = 0.35
+    head_dropout: float = 0.5
+
+
+@dataclass(unsafe_hash=True)
+class LossConfig:
+    margin: float = 16.0
+    """I-Softmax's k. With margin 0 and divisor 1 it is plain cross-entropy."""
+    divisor: float = 3.0
+    """I-Softmax's m."""
+    pseudo_label_weight: float = 0.1
+    alignment_weight: float = 1.0
+    mu: float | None = None
+    """A fixed weight for DBDA's marginal term, in place of the adaptive one."""
+    warmup: float = 0.0
+    """The share of the run that passes before any loss reads the target."""
+
+
+@dataclass
+class TrainConfig:
+    epochs: int = 100
+    batch_size: int = 256
+    """Windows per domain, over all devices."""
+    learning_rate: float = 3e-4
+    decay: float = 0.99
+    """The learning rate is multiplied by this every `decay_every` epochs."""
+    decay_every: int = 5
+    eval_every: int = 1
+    """In epochs, like the next field. With 0, only at the end."""
+    checkpoint_every: int = 10
+    precision: str = "auto"
+    """The type of matrix operands. "auto" is bfloat16 where the hardware has it."""
+
+
+@dataclass
+class Config:
+    """The defaults are the AttenResNet18 paper's, but for the window, sized in revolutions."""
+
+    name: str = "run"
+    method: str = "dbda"
+    seed: int = 0
+    compare_source_only: bool = False
+    """Also train a network that never sees the target, to score beside and to check verdicts."""
+    data: DataConfig = field(default_factory=DataConfig)
+    augment: AugmentConfig = field(default_factory=AugmentConfig)
+    model: ModelConfig = field(default_factory=ModelConfig)
+    loss: LossConfig = field(default_factory=LossConfig)
+    train: TrainConfig = field(default_factory=TrainConfig)
+
+
+_RANGES: dict[str, tuple[float, float]] = {
+    "seed": (0, 2**32 - 1),
+    "data.sample_rate": (100, 1e7),
+    "data.window": (0, MAX_WINDOW),
+    "data.window_revolutions": (0.01, 1e4),
+    "data.window_seconds": (1e-4, 1e3),
+    "data.hop": (0, math.inf),
+    "data.test_fraction": (0, 0.9),
+    "augment.stretch": (0, 0.9),
+    "augment.shift": (0, MAX_WINDOW),
+    "model.width": (1, 1024),
+    "model.block_dropout": (0, 0.99),
+    "model.head_dropout": (0, 0.99),
+    "loss.margin": (0, math.inf),
+    "loss.divisor": (1, math.inf),
+    "loss.pseudo_label_weight": (0, math.inf),
+    "loss.alignment_weight": (0, math.inf),
+    "loss.mu": (0, 1),
+    "loss.warmup": (0, 1),
+    "train.epochs": (1, 1e6),
+    "train.batch_size": (2, MAX_BATCH_SIZE),
+    "train.learning_rate": (1e-12, math.inf),
+    "train.decay": (1e-6, 1),
+    "train.decay_every": (1, math.inf),
+    "train.eval_every": (0, math.inf),
+    "train.checkpoint_every": (0, math.inf),
+}
+
+
+def validate(config: Config) -> None:
+    """Raises `InputError` for the first field that is unknown or out of its range."""
+    values = _values(config)
+    for key, (low, high) in _RANGES.items():
+        value = values[key]
+        if value is not None and not (isinstance(value, int | float) and low <= value <= high):
+            allowed = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
+            raise InputError(f"config.{key} is {value!r}; it must be a number {allowed}.")
+    for key in ("augment.source_snr_db", "augment.target_snr_db"):
+        match values[key]:
+            case tuple((int() | float() as low, int() | float() as high)) if low <= high:
+                continue
+        raise InputError(f"config.{key} is {values[key]!r}; give a range in dB, such as '(0, 10)'.")
+    if config.train.precision not in PRECISIONS:
+        raise InputError(
+            f"config.train.precision is {config.train.precision!r}; "
+            f"choose one of {', '.join(PRECISIONS)}."
+        )
+
+
+def _values(section: object, prefix: str = "") -> dict[str, object]:
+    values: dict[str, object] = {}
+    for name, value in vars(section).items():
+        # A config file that misspells a field only adds an attribute, which nothing would read.
+        if name not in (known := type(section).__annotations__):
+            raise InputError(
+                f"config.{prefix}{name} is not a setting. Its section has: {', '.join(known)}."
+            )
+        nested = dataclasses.is_dataclass(value)
+        values |= _values(value, f"{prefix}{name}.") if nested else {prefix + name: value}
+    return values

@@ -1,0 +1,37 @@
+"""Windows as positions in one buffer of samples, so that their overlap costs no memory."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Windows:
+    signal: np.ndarray
+    """Pieces of recordings, end to end."""
+    length: int
+    starts: np.ndarray
+    stops: np.ndarray
+    """For each window, where its piece ends."""
+    pieces: np.ndarray
+    """For each window, the index of its piece."""
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @property
+    def view(self) -> np.ndarray:
+        """Every possible window, without a copy. Index it with `starts`."""
+        return np.lib.stride_tricks.sliding_window_view(self.signal, self.length)
+
+
+def cut_windows(pieces: Sequence[np.ndarray], length: int, hop: int) -> Windows:
+    """Windows every `hop` samples of each piece. None crosses from one piece to the next."""
+    sizes = np.array([len(piece) for piece in pieces], dtype=np.int64)
+    counts = np.maximum((sizes - length) // hop + 1, 0)
+    owners = np.repeat(np.arange(len(pieces)), counts)
+    rank = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+    stops = np.cumsum(sizes)[owners]
+    signal = np.concatenate([np.zeros(0, np.float32), *pieces])
+    return Windows(signal, length, stops - sizes[owners] + rank * hop, stops, owners)

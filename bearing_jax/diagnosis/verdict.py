@@ -1,0 +1,85 @@
+"""From a model and a recording to an answer that an engineer can act on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from bearing_jax import backend
+from bearing_jax.data.recording import Recording
+from bearing_jax.data.screening import screen
+from bearing_jax.models.inference import predict
+from bearing_jax.store.model import Model
+
+UNCERTAIN = "uncertain"
+UNUSABLE = "unusable"
+MIN_AGREEMENT = 0.8
+"""The share of a recording's windows that must name the same class."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    path: str
+    verdict: str
+    """A class name, "uncertain" or "unusable"."""
+    confidence: float
+    """The largest of the probabilities. It is not calibrated."""
+    probabilities: dict[str, float]
+    """By class name: the mean over the windows."""
+    reasons: list[str]
+
+
+def unusable(path: str, reasons: Iterable[str]) -> Verdict:
+    return Verdict(path, UNUSABLE, 0.0, {}, list(reasons))
+
+
+def judge(model: Model, recording: Recording) -> Verdict:
+    quality = screen(recording)
+    if quality.problems:
+        return unusable(recording.name, quality.problems + quality.warnings)
+    if shortfall := model.preprocessing.shortfall(len(recording.signal), recording.sample_rate):
+        return unusable(recording.name, (shortfall, *quality.warnings))
+    return decide(
+        recording.name,
+        window_probabilities(model, recording),
+        model.classes,
+        quality.warnings + ("the model was trained on simulated machines",) * model.simulated,
+    )
+
+
+def window_probabilities(model: Model, recording: Recording) -> dict[str, np.ndarray]:
+    """For each network, (windows, classes), on the fewest windows that cover the recording."""
+    signal = model.preprocessing.apply(recording.signal, recording.sample_rate)
+    length = model.preprocessing.window
+    view = np.lib.stride_tricks.sliding_window_view(signal, length)
+    starts = np.linspace(0, len(view) - 1, -(-len(signal) // length)).round().astype(int)
+    probabilities = {}
+    for name, weights in model.weights.items():
+        logits, _ = predict(model.network, weights, view, starts, backend.detect(model.precision))
+        odds = np.exp(logits - logits.max(1, keepdims=True), dtype=np.float64)
+        probabilities[name] = odds / odds.sum(1, keepdims=True)
+    return probabilities
+
+
+def decide(
+    path: str, by_network: dict[str, np.ndarray], classes: tuple[str, ...], notes: Iterable[str]
+) -> Verdict:
+    """Names the first network's class, unless its windows or another network disagree."""
+    (_, windows), *others = by_network.items()
+    mean = windows.mean(0)
+    best = int(mean.argmax())
+    agreeing = int(np.sum(windows.argmax(1) == best))
+    agreed = agreeing >= MIN_AGREEMENT * len(windows)
+    count = f"{agreeing} of {len(windows)} windows say {classes[best]}"
+    doubts = [
+        f"the {name} network says {classes[choice]}"
+        for name, other in others
+        if (choice := int(other.mean(0).argmax())) != best
+    ]
+    return Verdict(
+        path=path,
+        verdict=classes[best] if agreed and not doubts else UNCERTAIN,
+        confidence=float(mean[best]),
+        probabilities=dict(zip(classes, mean.tolist(), strict=True)),
+        reasons=[count if agreed else f"only {count}", *doubts, *notes],
+    )

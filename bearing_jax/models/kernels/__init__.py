@@ -1,0 +1,1 @@
+"""The array operations under the layers, each in the form that is fastest on its platform."""

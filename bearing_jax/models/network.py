@@ -1,0 +1,78 @@
+"""A Flax module as pure functions of plain dictionaries."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import jax
+from flax import nnx
+
+from bearing_jax.config import ModelConfig
+from bearing_jax.errors import InputError
+from bearing_jax.models.attenresnet import AttenResNet18
+from bearing_jax.models.layers import Mode
+
+Architecture = Callable[[ModelConfig, int, nnx.Rngs], nnx.Module]
+ARCHITECTURES: dict[str, Architecture] = {"attenresnet18": AttenResNet18}
+
+Arrays = dict[str, Any]
+"""Arrays by their path in the module, such as "blocks.0.first.conv.kernel"."""
+
+
+class Weights(NamedTuple):
+    params: Arrays
+    statistics: Arrays
+
+
+@dataclass(frozen=True)
+class Network:
+    """An architecture at one size. It is hashable, so that equal networks share compiled code."""
+
+    architecture: Architecture
+    config: ModelConfig
+    num_classes: int
+
+    @functools.partial(jax.jit, static_argnums=0)
+    def init(self, seed: jax.Array) -> Weights:
+        return _weights_of(self._build(seed))
+
+    def apply(
+        self, weights: Weights, windows: jax.Array, mode: Mode
+    ) -> tuple[jax.Array, jax.Array, Arrays]:
+        """Logits, features and the updated statistics, for windows (domains, windows, samples)."""
+        graph, paths = _structure(self)
+        arrays = weights.params | weights.statistics
+        state = nnx.from_flat_state([(path, arrays[_name(path)]) for path in paths])
+        module = nnx.merge(graph, state, copy=True)
+        logits, features = module(windows, mode)
+        return logits, features, _weights_of(module).statistics
+
+    def _build(self, seed: jax.Array | int) -> Any:
+        return self.architecture(self.config, self.num_classes, nnx.Rngs(jax.random.key(seed)))
+
+
+def network_named(config: ModelConfig, num_classes: int) -> Network:
+    if config.name not in ARCHITECTURES:
+        raise InputError(
+            f"config.model.name is {config.name!r}; choose one of {', '.join(ARCHITECTURES)}."
+        )
+    return Network(ARCHITECTURES[config.name], config, num_classes)
+
+
+@functools.lru_cache(maxsize=32)
+def _structure(network: Network) -> tuple[Any, list[tuple[Any, ...]]]:
+    graph, state = nnx.split(nnx.eval_shape(lambda: network._build(0)))
+    return graph, [path for path, _ in nnx.to_flat_state(state)]
+
+
+def _weights_of(module: nnx.Module) -> Weights:
+    params, statistics = (
+        {_name(path): variable[...] for path, variable in nnx.to_flat_state(state)}
+        for state in nnx.state(module, nnx.Param, nnx.BatchStat)
+    )
+    return Weights(params, statistics)
+
+
+def _name(path: tuple[Any, ...]) -> str:
+    return ".".join(map(str, path))

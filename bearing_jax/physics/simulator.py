@@ -1,0 +1,97 @@
+"""Simulated vibration of a machine with one rolling bearing.
+
+A fault makes impacts at a rate that geometry fixes. Each impact rings the structure's resonances,
+and the sensor also picks up the shaft's harmonics and broadband noise.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bearing_jax.physics.kinematics import FaultOrders
+
+CONDITIONS = ("normal", "inner", "outer", "ball")
+
+
+@dataclass(frozen=True)
+class Machine:
+    """Levels are RMS values in one arbitrary unit."""
+
+    sample_rate: float
+    rpm: float
+    orders: FaultOrders
+    resonances: tuple[float, ...] = (3000.0,)
+    """In Hz."""
+    damping: float = 0.04
+    """Of each resonance, as a share of critical damping."""
+    fault_level: float = 1.0
+    shaft_levels: tuple[float, ...] = (0.3, 0.15, 0.1)
+    """Of the first, second, ... harmonic of shaft speed."""
+    rumble_level: float = 0.3
+    """Of random excitation that rings the same resonances, healthy or not."""
+    noise_level: float = 0.3
+    slip: float = 0.01
+    """The share by which the cage lags its kinematic speed."""
+    jitter: float = 0.005
+    """The standard deviation of the time between impacts, as a share of its mean."""
+
+
+def simulate(
+    machine: Machine, condition: str, seconds: float, rng: np.random.Generator
+) -> np.ndarray:
+    """A recording of the machine in one of `CONDITIONS`."""
+    if condition not in CONDITIONS:
+        raise ValueError(f"Unknown condition {condition!r}; choose one of {CONDITIONS}.")
+    samples = round(seconds * machine.sample_rate)
+    turns = np.arange(samples) / machine.sample_rate * machine.rpm / 60
+    signal = machine.noise_level * rng.standard_normal(samples)
+    signal += machine.rumble_level * _ring(machine, rng.standard_normal(samples))
+    for harmonic, level in enumerate(machine.shaft_levels, start=1):
+        signal += level * np.sqrt(2) * np.sin(2 * np.pi * (harmonic * turns + rng.random()))
+    if condition != "normal":
+        signal += machine.fault_level * _ring(machine, _impacts(machine, condition, samples, rng))
+    return signal
+
+
+def slipped_orders(machine: Machine) -> FaultOrders:
+    """The orders with slip: a slower cage passes the outer race less often, and the inner more."""
+    bpfo, bpfi, bsf, ftf = machine.orders
+    grip = 1 - machine.slip
+    return FaultOrders(bpfo * grip, bpfi + bpfo * machine.slip, bsf * grip, ftf * grip)
+
+
+def _impacts(
+    machine: Machine, condition: str, samples: int, rng: np.random.Generator
+) -> np.ndarray:
+    orders = slipped_orders(machine)
+    # How often the fault is struck, and how often it travels through the load zone.
+    strikes, passes = {
+        "outer": (orders.bpfo, 0.0),
+        "inner": (orders.bpfi, 1.0),
+        "ball": (2 * orders.bsf, orders.ftf),
+    }[condition]
+    samples_per_turn = machine.sample_rate * 60 / machine.rpm
+    count = int(1.1 * samples / samples_per_turn * strikes) + 2
+    intervals = 1 + machine.jitter * rng.standard_normal(count)
+    turns = (np.cumsum(intervals) - rng.random()) / strikes
+    strengths = 1 + 0.1 * rng.standard_normal(count)
+    if passes:
+        strengths *= _load(2 * np.pi * (passes * turns + rng.random()))
+    if condition == "ball":
+        strengths[::2] *= 0.7  # A strike on the inner race has further to travel to the sensor.
+    at = np.maximum(np.rint(turns * samples_per_turn), 0).astype(int)
+    return np.bincount(at, strengths, minlength=samples)[:samples]
+
+
+def _load(angle: np.ndarray) -> np.ndarray:
+    """Stribeck's load distribution for a ball bearing, over a small preload."""
+    return 0.1 + 0.9 * np.maximum(1 - (1 - np.cos(angle)) / 1.4, 0) ** 1.5
+
+
+def _ring(machine: Machine, force: np.ndarray) -> np.ndarray:
+    """The structure's acceleration under a force, scaled to unit RMS."""
+    frequencies = np.fft.rfftfreq(len(force), 1 / machine.sample_rate)
+    ratios = frequencies[:, None] / np.array(machine.resonances)
+    response = (ratios**2 / (1 - ratios**2 + 2j * machine.damping * ratios)).sum(1)
+    ringing = np.fft.irfft(np.fft.rfft(force) * response, len(force))
+    return ringing / (ringing.std() or 1)

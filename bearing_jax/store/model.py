@@ -1,0 +1,51 @@
+"""The finished networks of a run, with all that is needed to apply them."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import jax
+import numpy as np
+
+from bearing_jax.config import ModelConfig
+from bearing_jax.data.preprocessing import Preprocessing
+from bearing_jax.errors import InputError
+from bearing_jax.models.network import Network, Weights, network_named
+from bearing_jax.store.arrays import load_arrays, save_arrays
+from bearing_jax.store.record import read_record
+from bearing_jax.store.workdir import MODEL_FOLDER
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    classes: tuple[str, ...]
+    preprocessing: Preprocessing
+    network: Network
+    weights: dict[str, Weights]
+    """By method. The first gives the verdict, and the others check it."""
+    precision: str = "auto"
+    simulated: bool = False
+
+
+def save_weights(workdir: Path, name: str, weights: Weights) -> None:
+    if not (workdir / MODEL_FOLDER / name).exists():
+        save_arrays(workdir / MODEL_FOLDER / name, weights)
+
+
+def load_model(workdir: str | os.PathLike[str]) -> Model:
+    """Opens a finished run. It reads JSON and arrays, and runs no code from the folder."""
+    workdir = Path(workdir)
+    record = read_record(workdir)
+    folders = {name: workdir / MODEL_FOLDER / name for name in record.networks}
+    if not all(folder.exists() for folder in folders.values()):
+        raise InputError(f"The run in {workdir} is not finished. Run its train command again.")
+    network = network_named(ModelConfig(**record.config["model"]), len(record.classes))
+    like = jax.eval_shape(network.init, np.uint32(0))
+    return Model(
+        classes=tuple(record.classes),
+        preprocessing=Preprocessing(**record.preprocessing),
+        network=network,
+        weights={name: jax.device_put(load_arrays(at, like)) for name, at in folders.items()},
+        precision=record.config["train"]["precision"],
+        simulated=record.simulated,
+    )

@@ -1,0 +1,61 @@
+"""A run's folder, held by one process at a time."""
+
+import contextlib
+import dataclasses
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import filelock
+
+from bearing_jax.errors import InputError
+from bearing_jax.store.files import write_json
+from bearing_jax.store.record import RECORD_FILE, Record, differences, identity, read_record
+
+RESULT_FILE = "result.json"
+FIGURE_FILE = "figure.png"
+METRICS_FILE = "metrics.jsonl"
+CHECKPOINTS_FOLDER = "checkpoints"
+MODEL_FOLDER = "model"
+
+
+def default_workdir(record: Record) -> Path:
+    """A folder under `runs` that the same run finds again and a different one does not."""
+    digest = hashlib.sha256(json.dumps(identity(record), sort_keys=True).encode()).hexdigest()
+    return Path("runs") / f"{Path(record.config['name']).name}-{digest[:8]}"
+
+
+@contextlib.contextmanager
+def claim(folder: Path, record: Record) -> Iterator[None]:
+    """Starts the run in `folder`, or checks that the run already there is this one."""
+    lock = filelock.FileLock(folder / ".lock", blocking=False)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except filelock.Timeout as error:
+        raise InputError(
+            f"Another process is training in {folder}. Wait for it, or choose another --workdir."
+        ) from error
+    except OSError as error:
+        raise InputError(f"Cannot use {folder} as --workdir: {error.strerror}.") from error
+    try:
+        if not (folder / RECORD_FILE).exists():
+            _require_free(folder)
+            write_json(folder / RECORD_FILE, dataclasses.asdict(record))
+        elif changes := differences(read_record(folder), record):
+            raise InputError(
+                f"{folder} holds a different run: {'; '.join(changes)}. Choose another --workdir."
+            )
+        yield
+    finally:
+        lock.release()
+
+
+def _require_free(folder: Path) -> None:
+    ours = (RESULT_FILE, FIGURE_FILE, METRICS_FILE, CHECKPOINTS_FOLDER, MODEL_FOLDER)
+    if taken := [name for name in ours if (folder / name).exists()]:
+        raise InputError(
+            f"{folder} holds {', '.join(taken)} but no {RECORD_FILE}, and a run would overwrite "
+            "that. Choose another --workdir."
+        )

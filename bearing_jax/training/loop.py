@@ -1,0 +1,49 @@
+"""Drives the compiled step through a schedule."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from bearing_jax.errors import DivergedError
+from bearing_jax.training.devices import replicate
+from bearing_jax.training.schedule import Schedule
+from bearing_jax.training.step import STEPS_PER_CALL, Program, State, train_steps
+
+
+class Stage(NamedTuple):
+    """The run after one compiled call. Its `state` is valid until the next is asked for."""
+
+    step: int
+    state: State
+    metrics: dict[str, np.ndarray]
+    """Of each step in the call."""
+    evaluate: bool
+    checkpoint: bool
+
+
+def stages(program: Program, schedule: Schedule, state: State, step: int) -> Iterator[Stage]:
+    """Trains from `step` to the end, pausing wherever an evaluation or a checkpoint is due."""
+    config = schedule.config
+    periods = [
+        schedule.steps_per_epoch * (epochs or config.epochs)
+        for epochs in (config.eval_every, config.checkpoint_every)
+    ]
+    at_once = program.backend.samples_per_call // (config.batch_size * program.window)
+    at_once = min(max(at_once, 1), STEPS_PER_CALL)
+    state, signal = replicate((state, schedule.buffer()), program.mesh)
+    while step < schedule.steps:
+        count = min(at_once, schedule.steps - step, *(each - step % each for each in periods))
+        state, metrics = train_steps(program, state, signal, schedule.plan(step, count))
+        if not (finite := np.isfinite(metrics["loss"])).all():
+            raise diverged("loss", step + 1 + int(finite.argmin()))
+        step += count
+        evaluate, checkpoint = (step % each == 0 or step == schedule.steps for each in periods)
+        yield Stage(step, state, metrics, evaluate, checkpoint)
+
+
+def diverged(what: str, step: int) -> DivergedError:
+    return DivergedError(
+        f"Training stopped at step {step}: the {what} is not finite. Earlier checkpoints are kept. "
+        "Try a lower --config.train.learning_rate, in a new --workdir."
+    )

@@ -1,0 +1,97 @@
+"""What each step is given. It is a pure function of the seed and the step, so a run can resume."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bearing_jax.config import Config, TrainConfig
+from bearing_jax.data.task import Task
+from bearing_jax.data.windows import Windows
+
+_SOURCE, _TARGET, _SEEDS = range(3)
+
+
+class Plan(NamedTuple):
+    """One step's inputs, or several steps' along a leading axis."""
+
+    starts: Any
+    """(domains, windows): positions in the device's buffer."""
+    stops: Any
+    seeds: Any
+    """(domains, windows, 3) uint32: two words for augmentation and one for dropout."""
+    labels: Any
+    """(windows,): of the source."""
+    learning_rate: Any
+    progress: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    source: Windows
+    labels: np.ndarray
+    """The class index of each source window."""
+    target: Windows | None
+    config: TrainConfig
+    seed: int
+
+    @functools.cached_property
+    def steps_per_epoch(self) -> int:
+        counts = np.bincount(self.labels)
+        return -(-int(counts.max() * np.count_nonzero(counts)) // self.config.batch_size)
+
+    @property
+    def steps(self) -> int:
+        return self.steps_per_epoch * self.config.epochs
+
+    def buffer(self) -> np.ndarray:
+        """All training samples. Padding to a round size lets similar tasks share compiled code."""
+        signals = [each.signal for each in (self.source, self.target) if each is not None]
+        size = sum(map(len, signals))
+        unit = max(1 << max(size.bit_length() - 3, 0), 2**22)
+        return np.concatenate([*signals, np.zeros(-size % unit, np.float32)])
+
+    def plan(self, first: int, count: int) -> Plan:
+        """The inputs of `count` steps from step `first`."""
+        steps = np.arange(first, first + count)
+        epochs, places = np.divmod(steps, self.steps_per_epoch)
+        by_epoch = {epoch: self._epoch(int(epoch)) for epoch in np.unique(epochs)}
+        rows = np.stack([by_epoch[e][:, place] for e, place in zip(epochs, places, strict=True)])
+        starts, stops = [self.source.starts[rows[:, 0]]], [self.source.stops[rows[:, 0]]]
+        if self.target is not None:
+            starts.append(self.target.starts[rows[:, 1]] + len(self.source.signal))
+            stops.append(self.target.stops[rows[:, 1]] + len(self.source.signal))
+        shape = (*rows.shape[1:], 3)
+        seeds = [self._rng(_SEEDS, step).integers(2**32, size=shape, dtype="u4") for step in steps]
+        decays = epochs // self.config.decay_every
+        return Plan(
+            starts=np.stack(starts, 1).astype(np.int32),
+            stops=np.stack(stops, 1).astype(np.int32),
+            seeds=np.stack(seeds),
+            labels=self.labels[rows[:, 0]].astype(np.int32),
+            learning_rate=(self.config.learning_rate * self.config.decay**decays).astype("f4"),
+            progress=(steps / self.steps).astype(np.float32),
+        )
+
+    def _epoch(self, epoch: int) -> np.ndarray:
+        """(domains, steps, windows): window indices. Repeats fill small classes and last batches."""
+        shape = (self.steps_per_epoch, self.config.batch_size)
+        rng = self._rng(_SOURCE, epoch)
+        classes = [np.flatnonzero(self.labels == label) for label in np.unique(self.labels)]
+        share = max(map(len, classes))
+        balanced = np.concatenate([np.resize(rng.permutation(each), share) for each in classes])
+        orders = [rng.permutation(balanced)]
+        if self.target is not None:
+            orders.append(self._rng(_TARGET, epoch).permutation(len(self.target)))
+        return np.stack([np.resize(order, shape) for order in orders])
+
+    def _rng(self, stream: int, index: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, stream, index])
+
+
+def schedule_for(task: Task, config: Config, uses_target: bool) -> Schedule:
+    """The task as training sees it: without the target's labels or any held-out window."""
+    labels = np.searchsorted(task.classes, task.source.labels_of(task.source.train))
+    target = task.target.train if uses_target else None
+    return Schedule(task.source.train, labels, target, config.train, config.seed)
