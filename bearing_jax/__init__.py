@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from bearing_jax.api.configs import load_config as load_config
     from bearing_jax.api.diagnose import diagnose as diagnose
+    from bearing_jax.api.inspect import inspect as inspect
     from bearing_jax.api.train import train as train
     from bearing_jax.compile_cache import enable_compile_cache as enable_compile_cache
     from bearing_jax.config import Config as Config
@@ -22,6 +23,7 @@ _EXPORTS = {
     "Recording": "data.recording",
     "diagnose": "api.diagnose",
     "enable_compile_cache": "compile_cache",
+    "inspect": "api.inspect",
     "load_config": "api.configs",
     "load_model": "store.model",
     "train": "api.train",

@@ -13,6 +13,7 @@ from bearing_jax.errors import DivergedError, InputError
 COMMANDS = {
     "train": "Train on a labelled source, adapt to a target, score and save. The default command.",
     "diagnose": "Give a verdict for each recording, with a saved model.",
+    "inspect": "Show what the program sees in a file: channels, rate, length and quality.",
 }
 _HELP = {"-h", "-help", "--help", "--helpshort", "--helpfull", "help"}
 

@@ -50,7 +50,7 @@ def choose(channels: Sequence[Series], wanted: str | None) -> tuple[Series, list
     matches = _vibration(channels) if wanted is None else _matching(channels, wanted.strip())
     if len(matches) == 1:
         others = _listed([one for one in channels if one is not matches[0]])
-        note = f"chose the channel {matches[0].name}; the others ({others}) are not vibration"
+        note = f"chose the channel {matches[0].name} over {others} (constant, or not vibration)"
         return matches[0], [note] if others and wanted is None else []
     if wanted is None:
         cause = f"has {len(channels)} channels"
@@ -124,8 +124,12 @@ def _vibration(channels: Sequence[Series]) -> Sequence[Series]:
     if len(channels) == 1:
         return channels
     possible = [channel for channel in channels if not is_auxiliary(channel)]
-    varying = [channel for channel in possible if channel.values.min() != channel.values.max()]
+    varying = [channel for channel in possible if _varies(channel.values)]
     return varying or possible
+
+
+def _varies(values: np.ndarray) -> bool:
+    return bool(np.fmin.reduce(values) < np.fmax.reduce(values))
 
 
 def _matching(channels: Sequence[Series], wanted: str) -> list[Series]:

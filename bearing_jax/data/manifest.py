@@ -103,7 +103,7 @@ def _readings(path: Path, whole: bool) -> Iterator[tuple[list[list[str]], str | 
         from bearing_jax.data.readers.workbook import as_text, read_sheets
 
         for rows in read_sheets(path, None if whole else _HEAD_ROWS).values():
-            yield as_text(rows), "."
+            yield as_text(rows), None
         return
     with open_text(path, MAX_BYTES) if whole else open_text(path) as file:
         text = file.read(-1 if whole else _HEAD_CHARACTERS).lstrip("\ufeff")
@@ -117,7 +117,9 @@ def _readings(path: Path, whole: bool) -> Iterator[tuple[list[list[str]], str | 
 
 
 def _is_remark(row: Sequence[str]) -> bool:
-    return row[0].startswith(("# ", "```")) or (row[0].startswith("#") and not any(row[1:]))
+    if row[0].startswith("#"):
+        return row[0].startswith("# ") or not any(row[1:])
+    return normalise(row[0]) == "total"
 
 
 def _columns(table: _Table, row: Sequence[str]) -> dict[str, str]:

@@ -16,6 +16,7 @@ _BLOCK = 256
 _CHUNK = 1 << 20
 _EXCERPT = 1 << 16
 _MIN_LEVELS = 6
+_MAX_SPIKE = 1e6
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,8 @@ def _value_problem(signal: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> s
         return "the signal is flat: check the sensor and its cable"
     if (flat := np.mean(lows == highs)) > 0.5:
         return f"the signal is flat for {flat:.0%} of the time: check the sensor and its cable"
+    if (highs / 2 - lows / 2).max() / _MAX_SPIKE > np.median(highs / 2 - lows / 2) > 0:
+        return "some samples are a million times the rest: overload markers, or a damaged file"
     liveliest = _BLOCK * int(np.argmax(highs > lows))
     seen = np.concatenate([signal[liveliest : liveliest + 4 * _BLOCK], lows, highs])
     if (levels := len(np.unique(seen))) < _MIN_LEVELS:

@@ -31,6 +31,12 @@ def german_csv(path, signal, rate):
     csv(path, signal, rate, sep=";", decimal=",", encoding="cp1252", header=["Zeit", "a [m/s²]"])
 
 
+def stamped_csv(path, signal, rate):
+    table = frame(signal, rate)
+    table["time"] = pd.Timestamp("2025-03-01 12:00") + pd.to_timedelta(table["time"], "s")
+    table.round({"accel": 6}).to_csv(path, index=False, date_format="%Y-%m-%dT%H:%M:%S.%f")
+
+
 def logger_text(path, signal, rate):
     header = f"Logger export\nSample rate: {rate / 1000:g} kHz"
     np.savetxt(path, signal, fmt="%.6f", header=header, footer="End of data", comments="")
@@ -46,7 +52,7 @@ def mat73(path, signal, rate):
 
 
 def npy(path, signal, rate):
-    np.save(path, frame(signal, rate).to_numpy())
+    np.save(path, np.column_stack([np.arange(len(signal)) / rate, signal]))
 
 
 def npz(path, signal, rate):
@@ -112,6 +118,7 @@ def lvm(path, signal, rate, segments=1):
 WRITERS = {
     "plain.csv": csv,
     "german.csv": german_csv,
+    "stamped.csv": stamped_csv,
     "logger.txt": logger_text,
     "v5.mat": mat5,
     "v73.mat": mat73,

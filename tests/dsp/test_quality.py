@@ -30,6 +30,7 @@ def test_a_good_signal_passes_at_any_level(signal):
         (replaced(slice(12_000, None), 0), 12000, None, "flat for 75%"),
         (replaced(-1, np.nan), 12000, None, "1 of 48000 samples are missing"),
         (replaced([5, 9], np.inf), 12000, None, "2 of 48000"),
+        (replaced(7, 9.9e37), 12000, None, "overload markers"),
         (np.round(0.4 * NOISE), 12000, None, "a stopped machine"),
         (RUNNING, 12000, 0, "the machine is stopped"),
         (RUNNING[:500], 12000, None, "too short: 500 samples"),

@@ -12,8 +12,8 @@ MISSING = re.compile(
 )
 """A value that a logger or spreadsheet failed to give."""
 
-_NUMBER = re.compile(r"[-+\u2212]?(\d+([.,]\d+|\.)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
-_DATE = r"\d{1,4}[-/.](\d\d?|[a-z]{3})[-/.]\d{1,4}"
+_NUMBER = re.compile(r"[-+\u2212]?((\d+([.,]\d+|\.)?|[.,]\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+_DATE = r"(\d{1,4}[-/.](\d\d?|[a-z]{3})[-/.]\d{1,4}|(\d\d? )?[a-z]{3,9} (\d\d?,? )?\d{4})"
 _STAMP = re.compile(
     rf"({_DATE}[T _]+)?\d\d?:\d\d(:\d\d)?([.,]\d+)? ?([ap]m|z|utc|[-+]\d\d:?\d\d)?", re.IGNORECASE
 )

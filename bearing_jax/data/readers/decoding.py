@@ -7,14 +7,17 @@ from charset_normalizer import from_bytes
 
 from bearing_jax.errors import InputError
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "latin_1"]
 """A header's few accents are too little to choose among more: `m/s²` passes for Chinese."""
 
 
 def open_text(path: Path, evidence: int = 1 << 14) -> TextIO:
     """The file as text, in the encoding of its first `evidence` bytes."""
     with path.open("rb") as file:
-        match = from_bytes(file.read(evidence), threshold=10, cp_isolation=_ENCODINGS).best()
+        start = file.read(evidence)
+    if len(start) == evidence:
+        start = start.rstrip(bytes(range(128, 256)))  # The cut may have split a character.
+    match = from_bytes(start, threshold=10, cp_isolation=_ENCODINGS).best()
     if match is None:
         raise InputError("is not text, or in a known format. Export it as CSV in UTF-8.")
     return path.open(encoding=match.encoding, errors="replace")

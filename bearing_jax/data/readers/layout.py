@@ -12,6 +12,8 @@ from bearing_jax.data.readers.contents import Fact
 from bearing_jax.errors import InputError
 
 Row = Sequence[str]
+Shape = tuple[tuple[int, Kind], ...]
+"""Where a row has numbers and times."""
 
 SAMPLE_ROWS = 32
 """How many rows, from the end of those at hand, show what a data row looks like."""
@@ -53,8 +55,7 @@ def find_layout(rows: Sequence[Row]) -> Layout | None:
     sample = [row for row in rows[-4 * SAMPLE_ROWS :] if _has_number(row)][-SAMPLE_ROWS:]
     if not sample:
         return None
-    # Later rows win a tie, since what is not data comes first.
-    shape = Counter(_shape(row) for row in reversed(sample)).most_common(1)[0][0]
+    shape = _usual_shape(sample)
     sample = [row for row in sample if _shape(row) == shape]
     positions = [position for position, _ in shape]
     start = _first_data_row(rows, dict(shape))
@@ -89,7 +90,15 @@ def _has_number(row: Row) -> bool:
     return any(kind(cell) is Kind.NUMBER for cell in row) and not is_comment(row[0])
 
 
-def _shape(row: Row) -> tuple[tuple[int, Kind], ...]:
+def _usual_shape(sample: Sequence[Row]) -> Shape:
+    """The commonest, or a fuller one that is common too: a column of bad cells is still there."""
+    # Later rows win a tie, since what is not data comes first.
+    shapes = Counter(_shape(row) for row in reversed(sample)).most_common()
+    common = [shape for shape, count in shapes if count >= SAMPLE_ROWS / 8] or [shapes[0][0]]
+    return max((shape for shape in common if set(shape) >= set(common[0])), key=len)
+
+
+def _shape(row: Row) -> Shape:
     kinds = enumerate(map(kind, row))
     return tuple((at, found) for at, found in kinds if found in (Kind.NUMBER, Kind.STAMP))
 
@@ -98,8 +107,11 @@ def _first_data_row(rows: Sequence[Row], shape: dict[int, Kind]) -> int:
     def is_data(row: Row) -> bool:
         if len(row) <= max(shape) or is_comment(row[0]):
             return False
-        fits = (kind(row[at]) is found or MISSING.fullmatch(row[at]) for at, found in shape.items())
-        return all(fits) and not _is_fact(row) and not all(row[at] == "-" for at in shape)
+        fits = [kind(row[at]) is found for at, found in shape.items()]
+        missing = [
+            bool(MISSING.fullmatch(row[at])) and not row[at].startswith("--") for at in shape
+        ]
+        return all(map(max, fits, missing)) and not _is_fact(row) and row[min(shape)] != "-"
 
     start, run = None, 0
     for index, row in enumerate(rows):
@@ -117,7 +129,7 @@ def _first_data_row(rows: Sequence[Row], shape: dict[int, Kind]) -> int:
         raise InputError("holds settings but no table of samples. Export the waveform.")
     first = min(shape)
     for index in range(start - 1, -1, -1):
-        if len(shape) > 1 and _names_columns(rows[index], list(shape)):
+        if _names_columns(rows[index], list(shape)):
             start = index + 1  # Timed rows below the header are data, whatever else they hold.
         if len(rows[index]) <= first or kind(rows[index][first]) is not shape[first]:
             break
@@ -134,7 +146,8 @@ def _is_fact(row: Row) -> bool:
 
 
 def _names_columns(row: Row, positions: Sequence[int]) -> bool:
-    if len(row) <= max(positions) or is_comment(row[0]):
+    """Over one column, a name cannot be told from a bad cell."""
+    if len(positions) == 1 or len(row) <= max(positions) or is_comment(row[0]):
         return False
     return all(kind(row[at]) is Kind.TEXT for at in positions)
 

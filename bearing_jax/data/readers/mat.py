@@ -1,14 +1,18 @@
 """MATLAB files: v4 to v7 through SciPy, and v7.3, which is HDF5, through pymatreader."""
 
 import math
+import struct
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from scipy.io import matlab
 
 from bearing_jax.data.readers.arrays import from_arrays
 from bearing_jax.data.readers.contents import Contents, check_size
 from bearing_jax.errors import InputError
+
+_MATRIX, _COMPRESSED = 14, 15
+_ELEMENT_TYPES = {*range(1, 8), 9, *range(12, 19)}
 
 
 def read(path: Path) -> Contents:
@@ -25,6 +29,9 @@ def read(path: Path) -> Contents:
 
 def _read_classic(path: Path) -> dict[str, Any]:
     with path.open("rb") as file:
+        if matlab.matfile_version(file)[0] == 1:
+            file.seek(126)
+            _check_tags(file, "<" if file.read(2) == b"IM" else ">", path.stat().st_size)
         check_size(sum(8 * math.prod(shape) for _, shape, _ in matlab.whosmat(file)))
         variables = matlab.loadmat(file, simplify_cells=True)
     return {
@@ -32,6 +39,19 @@ def _read_classic(path: Path) -> dict[str, Any]:
         for name, value in variables.items()
         if not name.startswith("__") and not isinstance(value, matlab.MatlabOpaque)
     }
+
+
+def _check_tags(file: BinaryIO, byte_order: str, end: int) -> None:
+    """SciPy crashes the whole process on an element whose type is garbled."""
+    while (start := file.tell() + 8) <= end:
+        kind, size = struct.unpack(f"{byte_order}II", file.read(8))
+        if kind >> 16:  # A small element holds its size and data within the tag.
+            kind, size = kind & 0xFFFF, 0
+        if kind not in _ELEMENT_TYPES or start + size > end:
+            raise ValueError(f"the element at byte {start - 8} is broken")
+        if kind == _MATRIX:
+            _check_tags(file, byte_order, start + size)
+        file.seek(start + size + (0 if kind == _COMPRESSED else -size % 8))
 
 
 def _read_hdf5(path: Path) -> dict[str, Any]:

@@ -27,7 +27,7 @@ _ONLY_A_FRACTION = re.compile(r"-0,\d+|,0\d")
 
 def read(path: Path) -> Contents:
     lines = read_head(path)
-    sample = [line for line in lines if re.search(r"\d", line) and not is_comment(line)]
+    sample = [line for line in lines if re.search(r"(?i)\d|nan", line) and not is_comment(line)]
     separator = find_separator([line[:500] for line in sample[-SAMPLE_ROWS // 2 :]])
     if sample and len(split(sample[-1], separator)) > MAX_CHANNELS:
         return _read_channels_in_rows(path, separator)

@@ -18,7 +18,7 @@ from bearing_jax.errors import InputError
 from tests.data import writers
 from tests.data.writers import RATE, SIGNAL, WRITERS, read
 
-TEXT_FILES = {"plain.csv", "german.csv", "logger.txt", "segment.lvm"}
+TEXT_FILES = {"plain.csv", "german.csv", "stamped.csv", "logger.txt", "segment.lvm"}
 
 
 @pytest.fixture(params=WRITERS)
@@ -191,6 +191,14 @@ def test_the_speed_follows_the_channel_in_a_file_of_two_records(save_mat):
     assert read(path, channel="X099_DE_time", sample_rate=RATE).rpm == 1750
     with pytest.raises(InputError, match="2 channels called 'DE'"):
         read(path, channel="DE", sample_rate=RATE)
+
+
+def test_a_garbled_type_in_a_mat_file_is_an_error_not_a_crash(tmp_path):
+    writers.mat5(tmp_path / "a.mat", SIGNAL, RATE)
+    tag = np.array([9, SIGNAL.nbytes], "<u4").tobytes()
+    (tmp_path / "a.mat").write_bytes((tmp_path / "a.mat").read_bytes().replace(tag, bytes(8)))
+    with pytest.raises(InputError, match=r"element at byte \d+ is broken"):
+        read(tmp_path / "a.mat")
 
 
 def test_struct_arrays_are_indexed(tmp_path):

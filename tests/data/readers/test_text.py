@@ -58,6 +58,9 @@ STATES_ITS_RATE = {
     "CR CR LF": BODY.replace("\n", "\r\r\n"),
     "trailing separators": "time,accel,\n" + BODY.replace("\n", ",\n") + ",,\n,,\n",
     "typographic minus": BODY.replace("-", "\u2212"),
+    "typographic minus and stamps": rows("{d:%Y-%m-%dT%H:%M:%S.%f},{x}").replace(",-", ",\u2212"),
+    "month names": rows("{d:%d %b %Y %H:%M:%S.%f},{x}"),
+    "a dead channel": "time,spare,accel\n" + rows("{t:.6f},NaN,{x}"),
     "text columns": "sensor,time,accel,state\n" + rows("DE,{t:.6f},{x},OK"),
     "epoch seconds": "timestamp,accel\n" + rows("{epoch:.6f},{x}"),
     "milliseconds": "time_ms,accel\n" + rows("{ms:.3f},{x}"),
@@ -198,6 +201,12 @@ def test_a_cell_that_is_no_number_is_named(save, cell, at):
     shown = cell.strip('"')
     with pytest.raises(InputError, match=f"data row {at + 1}, column accel holds '{shown}'"):
         read(save(with_cell(cell, at)))
+
+
+def test_a_channel_of_mostly_bad_cells_is_not_passed_over(save):
+    text = "x,y\n" + "".join(f"{x},{f'({-x})' if x < 0.1 else x}\n" for x in SIGNAL)
+    with pytest.raises(InputError, match="column y holds"):
+        read(save(text), sample_rate=RATE)
 
 
 def test_a_repeated_header_is_reported(save):

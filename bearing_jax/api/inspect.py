@@ -1,0 +1,126 @@
+"""`inspect`: what the program sees in a file."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from bearing_jax.api.inputs import Inputs, PathLike, gather, make_hints
+from bearing_jax.data.entry import Entry, Hints
+from bearing_jax.data.loading import Survey, survey
+from bearing_jax.data.recording import Recording
+from bearing_jax.data.screening import screen
+from bearing_jax.dsp.quality import rms
+from bearing_jax.errors import InputError
+
+MAX_PLOTTED = 12
+_PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """None marks what the file and the flags leave unknown."""
+
+    path: str
+    channels: list[str] = field(default_factory=list)
+    """Without times and counters, in the order that an index counts."""
+    channel: str | None = None
+    sample_rate: float | None = None
+    samples: int | None = None
+    rms: float | None = None
+    """About the mean, in the file's own unit."""
+    rpm: float | None = None
+    usable: bool = False
+    warnings: list[str] = field(default_factory=list)
+    """First what makes it unusable, then what is only worth knowing."""
+
+
+def inspect(
+    recordings: Inputs,
+    *,
+    plot: PathLike | None = None,
+    sample_rate: float | None = None,
+    rpm: float | None = None,
+    channel: str | int | None = None,
+    bearing: str | None = None,
+    orders: str | None = None,
+) -> list[Inspection]:
+    """Reports each recording's channels, rate, length and quality. It needs no model.
+
+    Args:
+      recordings: files, manifests, folders, NumPy arrays or `Recording`s; one or many.
+      plot: a PNG, SVG or PDF file for each one's waveform, spectrum and envelope spectrum.
+      sample_rate: in Hz. It and the arguments after it are the flags of the same names.
+
+    Returns:
+      The inspections in order. A file whose channel or rate is unsettled says so in its warnings,
+      as does one that cannot be read, if another can be.
+
+    Raises:
+      InputError: if a path does not exist, no file can be read, or the plot cannot be made.
+    """
+    hints = make_hints(sample_rate, rpm, channel, bearing, orders)
+    return list(inspections(recordings, hints, plot))
+
+
+def inspections(recordings: Inputs, hints: Hints, plot: PathLike | None) -> Iterator[Inspection]:
+    """`inspect`, one at a time. The plot is saved after the last."""
+    found = gather(recordings, hints)
+    if plot is not None:
+        _check_plot(Path(plot), len(found))
+    plotted: list[Recording] = []
+    unread: list[str] = []
+    for each in found:
+        name = str(each.path) if isinstance(each, Entry) else each.name
+        try:
+            seen = (
+                survey(each) if isinstance(each, Entry) else Survey(("0",), "0", each.signal, each)
+            )
+        except InputError as error:
+            unread.append(str(error))
+            yield Inspection(name, warnings=[str(error).removeprefix(f"{name}: ")])
+            continue
+        if plot is not None and seen.recording and len(seen.recording.signal) > 1:
+            plotted.append(seen.recording)
+        yield _describe(name, seen)
+    if unread and len(unread) == len(found):
+        raise InputError("\n".join(unread))
+    if plot is not None:
+        _save_plot(Path(plot), plotted)
+
+
+def _describe(name: str, seen: Survey) -> Inspection:
+    recording, signal = seen.recording, seen.signal
+    quality = screen(recording) if recording else None
+    with np.errstate(all="ignore"):
+        level = rms(signal) if signal is not None and signal.size else math.nan
+    return Inspection(
+        path=name,
+        channels=list(seen.channels),
+        channel=seen.channel,
+        sample_rate=recording.sample_rate if recording else None,
+        samples=None if signal is None else signal.size,
+        rms=level if math.isfinite(level) else None,
+        rpm=recording.rpm if recording else None,
+        usable=bool(quality and not quality.problems),
+        warnings=[*quality.problems, *quality.warnings] if quality else [str(seen.obstacle)],
+    )
+
+
+def _check_plot(path: Path, count: int) -> None:
+    if path.suffix.lower() not in _PLOT_SUFFIXES:
+        raise InputError(f"{path}: --plot must end in one of {', '.join(_PLOT_SUFFIXES)}.")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: the folder for --plot does not exist. Create it first.")
+    if count > MAX_PLOTTED:
+        raise InputError(f"--plot draws up to {MAX_PLOTTED} recordings, not {count}. Name fewer.")
+
+
+def _save_plot(path: Path, recordings: list[Recording]) -> None:
+    if not recordings:
+        raise InputError(f"{path}: nothing to plot until --channel and --sample_rate are settled.")
+    from bearing_jax.report.signal_figure import signal_figure
+
+    signal_figure(recordings).savefig(path)
