@@ -21,6 +21,7 @@ SAMPLE_ROWS = 32
 _UNITS = {*INTERVAL.units, "", "g", "mg", "m_s2", "m_s_2", "mm_s", "mm_s2", "in_s", "v", "mv"}
 _UNITS |= {"volt", "volts", "pa", "n", "nm", "c", "hz", "rpm", "1_min", "counts", "unit", "units"}
 _UNITS |= set(SAMPLE_RATE.units)
+_ISO_STAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+[-+Z\d:]*")
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 _PAIR = re.compile(
     r"([^\W\d][^=:;,\t]*?)[\s=:;,]+([-+]?\.?\d(?:[\d.']|[, ]\d|[eE][-+]?\d)*(?: ?[\w/]+)?)"
@@ -34,6 +35,8 @@ class Column(NamedTuple):
     unit: str
     decimal: str | None
     """None while only whole numbers have been seen."""
+    is_iso: bool
+    """Whether it holds ISO 8601 stamps."""
 
 
 class Layout(NamedTuple):
@@ -62,7 +65,14 @@ def find_layout(rows: Sequence[Row]) -> Layout | None:
     width = max(map(len, sample))
     names, units = _header(rows[:start], positions, width)
     columns = [
-        Column(at, found, name, normalise(unit), _decimal([row[at] for row in sample]))
+        Column(
+            at,
+            found,
+            name,
+            "s" if found is Kind.STAMP else normalise(unit),
+            _decimal([row[at] for row in sample]),
+            bool(_ISO_STAMP.fullmatch(sample[-1][at])),
+        )
         for (at, found), name, unit in zip(shape, names, units, strict=True)
     ]
     return Layout(start, columns, rows[:start], width)

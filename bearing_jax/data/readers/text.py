@@ -27,7 +27,8 @@ _ONLY_A_FRACTION = re.compile(r"-0,\d+|,0\d")
 
 def read(path: Path) -> Contents:
     lines = read_head(path)
-    sample = [line for line in lines if re.search(r"(?i)\d|nan", line) and not is_comment(line)]
+    latest = [line for line in lines if line][-8 * SAMPLE_ROWS :]
+    sample = [line for line in latest if re.search(r"(?i)\d|nan", line) and not is_comment(line)]
     separator = find_separator([line[:500] for line in sample[-SAMPLE_ROWS // 2 :]])
     if sample and len(split(sample[-1], separator)) > MAX_CHANNELS:
         return _read_channels_in_rows(path, separator)
@@ -36,7 +37,7 @@ def read(path: Path) -> Contents:
         separator = ","
         layout = _layout(lines, separator)
     elif separator == ",":
-        _refuse_split_decimals(sample[-8 * SAMPLE_ROWS :], layout)
+        _refuse_split_decimals(sample, layout)
     return read_table(path, separator, layout)
 
 
@@ -60,13 +61,18 @@ def read_table(
     with open_text(path) as file:
         for _ in range(layout.start):
             file.readline()
+        start = file.tell()
+        padded = f"{separator} " in file.readline()  # Skipping spaces costs a quarter more time.
+        file.seek(start)
         frames = pd.read_csv(
             file,
             sep=r"\s+" if separator == WHITESPACE else separator,
             decimal=layout.decimal or ".",
             header=None,
             usecols=sorted({0, *(column.position for column in layout.columns)}),
-            skipinitialspace=True,
+            skipinitialspace=padded,
+            parse_dates=[column.position for column in layout.columns if column.is_iso],
+            date_format="ISO8601",
             na_filter=False,
             low_memory=False,
             chunksize=_CHUNK_ROWS,
