@@ -106,7 +106,8 @@ def _stated(
     """The value named most closely for `channel`: `X099RPM` for `X099_DE_time`."""
     found = []
     for name, value in facts:
-        if match := named(name, quantity):
+        unit = value.lstrip("0123456789.,+- ") if isinstance(value, str) else ""
+        if match := named(name, quantity) or named(f"{name} {unit}", quantity):
             own = not match.owner or f"{normalise(channel.name)}_".startswith(f"{match.owner}_")
             found.append((len(match.owner) if own else -1, value, match.scale))
     nearest = max((closeness for closeness, _, _ in found), default=0)

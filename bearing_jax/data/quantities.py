@@ -27,7 +27,7 @@ SAMPLE_RATE = Quantity(
 )
 INTERVAL = Quantity(
     "sample interval",
-    r"sampl(e|ing)_?(interval|period)|delta_?[xt]|time_?(step|increment)|(?<![a-z])dt",
+    r"sampl(e|ing)_?(interval|period)|delta_?[xt]|time_?(step|increment)|(?<![a-z])dt|^increment",
     dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1.0)
     | dict.fromkeys(["ms", "msec", "millis", "millisecond", "milliseconds"], 1e-3)
     | dict.fromkeys(["us", "μs", "usec", "micros", "microsecond", "microseconds"], 1e-6)

@@ -33,6 +33,11 @@ def timebase(times: np.ndarray) -> Timebase | None:
     Printed times are rounded, so the rate comes from the whole span and is itself rounded as far
     as the stamps leave it open.
     """
+    skipped = 0
+    if np.any(_steps(times[:_EXCERPT]) == 0):
+        # Where samples share a stamp, only the moments when it changes are known well.
+        skipped = int(np.argmax(times != times[0]))
+        times = times[skipped : len(times) - int(np.argmax(times[::-1] != times[-1])) + 1]
     longest = _longest_regular_step(times)
     if longest is None:
         return None
@@ -53,7 +58,7 @@ def timebase(times: np.ndarray) -> Timebase | None:
         return None
     rounding = min(max((breaks + 1) * (high - low) / span, 1e-9), _MAX_ROUNDING)
     rate = roundest((len(times) - 1 - breaks) / span, rounding)
-    return Timebase(rate, (len(times) - 1) / (span + lost), breaks, lost, first_break)
+    return Timebase(rate, (len(times) - 1) / (span + lost), breaks, lost, skipped + first_break)
 
 
 def _steps(times: np.ndarray) -> np.ndarray:
@@ -75,7 +80,7 @@ def _longest_regular_step(times: np.ndarray) -> float | None:
             # A step of one in the last printed digit is now and then rounded to two.
             last_digit = abs(math.log10(tick) - round(math.log10(tick))) < 1e-2
             limits.append((2.5 if last_digit else 1.5) * tick + 2 * jitter)
-    if not limits and times[-1] > times[0]:  # Whole seconds, at thousands of samples to each.
+    if not limits and times[-1] > times[0]:  # Stamps so coarse that neither end shows a step.
         steps = _steps(times)
         return 1.5 * float(np.median(steps[steps > 0]))
     return max(limits, default=None)

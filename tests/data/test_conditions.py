@@ -40,6 +40,12 @@ def test_rounded_times_give_the_exact_rate_and_no_gaps(load, rate, name, stamp):
     assert (recording.sample_rate, recording.notes, recording.problems) == (rate, (), ())
 
 
+@pytest.mark.parametrize("rate", [1500, 12000])
+def test_stamps_in_whole_seconds(load, rate):
+    recording = load("time", 1_700_000_000 + (INDEX + 700) // rate)
+    assert (recording.sample_rate, recording.notes) == (rate, ())
+
+
 def test_an_odd_rate_is_not_rounded_away(load):
     assert load("time", INDEX / 48828.125).sample_rate == 48828.125
 

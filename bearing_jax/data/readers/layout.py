@@ -60,6 +60,7 @@ def find_layout(rows: Sequence[Row]) -> Layout | None:
         return None
     shape = _usual_shape(sample)
     sample = [row for row in sample if _shape(row) == shape]
+    _refuse_interleaved(sample)
     positions = [position for position, _ in shape]
     start = _first_data_row(rows, dict(shape))
     width = max(map(len, sample))
@@ -85,7 +86,7 @@ def find_facts(rows: Sequence[Row]) -> list[Fact]:
     """
     facts: list[Fact] = []
     for row, below in zip(rows, [*rows[1:], []], strict=False):
-        line = "\t".join(row)[:1000]
+        line = "\t".join(row)[:300]
         pairs = [(name, value.strip()) for name, value in _PAIR.findall(line)]
         # A unit may stand in a cell of its own.
         if len(row) > 2 and kind(row[1]) is Kind.NUMBER and _is_unit(row[2]):
@@ -111,6 +112,19 @@ def _usual_shape(sample: Sequence[Row]) -> Shape:
 def _shape(row: Row) -> Shape:
     kinds = enumerate(map(kind, row))
     return tuple((at, found) for at, found in kinds if found in (Kind.NUMBER, Kind.STAMP))
+
+
+def _refuse_interleaved(sample: Sequence[Row]) -> None:
+    """Rows that take turns among sensors would pass for one signal at a multiple of the rate."""
+    for cells in zip(*sample, strict=False):
+        names = list(dict.fromkeys(cells))
+        takes_turns = (
+            1 < len(names) <= len(cells) / 4 and cells[len(names) :] == cells[: -len(names)]
+        )
+        if takes_turns and all(kind(name) is Kind.TEXT for name in names):
+            raise InputError(
+                f"its rows take turns among {', '.join(sorted(names))}. Export a column for each."
+            )
 
 
 def _first_data_row(rows: Sequence[Row], shape: dict[int, Kind]) -> int:
@@ -173,7 +187,9 @@ def _header(
     names = units = [""] * len(positions)
     for raw in [row for row in preamble if any(row)][:-5:-1]:
         row = _uncommented(raw, width)
-        if len(row) <= max(positions) or any(row[width + 1 :]):
+        if len(row) <= max(positions) or any(row[width + 2 :]):
+            if raw == row and normalise("".join(row)):
+                break  # A line such as `Data` ends the settings, which are not names.
             continue
         cells = [row[at] for at in positions]
         if not any(units) and all(map(_is_unit, cells)) and any(map(normalise, cells)):

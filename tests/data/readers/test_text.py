@@ -80,6 +80,7 @@ STATES_ITS_RATE = {
     "rate in cells": "Sample rate,51200,Hz\nn,accel\n" + rows("{i},{x}"),
     "rate below its name": "Gain,Sample rate\n10,51200\nn,accel\n" + rows("{i},{x}"),
     "rate in a column": "accel,sample_rate\n" + rows("{x},51200"),
+    "oscilloscope": "X,CH1,Start,Increment,\nSequence,Volt,-1,1.953125e-5\n" + rows("{i},{x},"),
     "interval": "dt=1.953125e-05\n" + COLUMN,
 }
 NEEDS_A_RATE = {
@@ -180,6 +181,21 @@ def test_a_speed_column_gives_the_speed_and_is_not_the_signal(save):
 def test_time_alone_is_no_signal(save, text):
     with pytest.raises(InputError, match="no signal"):
         read(save(text), sample_rate=RATE)
+
+
+@pytest.mark.parametrize("line", ["# Speed: 1797 rpm", "Shaft speed = 29.95 Hz", "RPM;1797"])
+def test_a_speed_above_the_data(save, line):
+    assert read(save(f"{line}\n{BODY}")).rpm == pytest.approx(1797)
+
+
+def test_settings_do_not_name_the_channels(save):
+    path = save("On/Off\tON\nVolts/Unit\t1\nData\n" + rows("{x}\t{y}"))
+    assert survey(Entry(path)).channels == ("0", "1")
+
+
+def test_sensors_that_take_turns_are_not_one_signal(save):
+    with pytest.raises(InputError, match="take turns among x, y"):
+        read(save("time,axis,value\n" + rows("{t:.6f},x,{x}\n{t:.6f},y,{y}")))
 
 
 def test_a_spectrum_is_refused(save):
