@@ -1,11 +1,16 @@
 """What the hardware is, and every choice that depends on it."""
 
+import contextlib
 import functools
+import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import jax
 import jax.numpy as jnp
+
+_MAX_CPU_DEVICES = 8
 
 
 @dataclass(frozen=True)
@@ -17,7 +22,8 @@ class Backend:
 
     @property
     def dtype(self) -> jnp.dtype:
-        return jnp.dtype(self.precision)
+        """Of activations. A CPU computes in float32 anyway, so there only operands are narrow."""
+        return jnp.dtype("float32" if self.on_cpu else self.precision)
 
     @property
     def on_cpu(self) -> bool:
@@ -30,9 +36,14 @@ class Backend:
         return self.platform == "gpu" and self.precision == "bfloat16"
 
     @property
-    def attention_scores(self) -> int:
-        """How many attention scores are held at once: a CPU's cache, or a share of a GPU."""
-        return 2**20 if self.on_cpu else 2**26
+    def compiler_options(self) -> dict[str, Any]:
+        if not self.on_cpu:
+            return {}
+        # JAX 0.10 would drop our optimization barriers before it fuses, instead of after.
+        return {
+            "xla_disable_hlo_passes": "cse_barrier_expander",
+            "xla_cpu_prefer_vector_width": 512,
+        }
 
     @property
     def pair_tile(self) -> int:
@@ -47,7 +58,20 @@ class Backend:
     @property
     def samples_per_call(self) -> int:
         """Per domain: a few seconds of training, so that progress shows and Ctrl-C is heard."""
-        return 2**21 if self.on_cpu else 2**28
+        return 2**23 if self.on_cpu else 2**28
+
+
+def use_cpu_cores() -> None:
+    """Presents the CPU to JAX as several devices, unless JAX has started or the user has chosen.
+
+    Each core then works through its own share of a batch. With one device, the cores split every
+    operation and pass its operands between their caches.
+    """
+    chosen = jax.config.jax_num_cpu_devices >= 0 or "device_count" in os.getenv("XLA_FLAGS", "")
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if not chosen:
+        with contextlib.suppress(RuntimeError):
+            jax.config.update("jax_num_cpu_devices", min(cores or 1, _MAX_CPU_DEVICES))
 
 
 def detect(precision: str = "auto") -> Backend:

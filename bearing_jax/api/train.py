@@ -64,6 +64,7 @@ def train(
       InputError: before any training, for a mistake in the data, the config or the workdir.
       DivergedError: if the loss stops being finite.
     """
+    backend.use_cpu_cores()
     config = copy.deepcopy(config) if isinstance(config, Config) else load_config(config)
     validate(config)
     method = method or method_named(config.method)

@@ -51,7 +51,7 @@ class AttenResNet18(nnx.Module):
 
     def __call__(self, windows: jax.Array, mode: Mode) -> tuple[jax.Array, jax.Array]:
         x = jax.nn.relu(self.stem(windows[..., None], mode)).astype(mode.backend.dtype)
-        x = max_pool(x, mode.backend)
+        x = max_pool(x)
         attention_after = {1: self.early_attention, 7: self.late_attention}
         for index, block in enumerate(self.blocks):
             x = block(x, mode)

@@ -1,36 +1,33 @@
 """A trained network applied to any number of windows, in batches of a fixed shape."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable
+from typing import Any
 
 import jax
 import numpy as np
+from jax.sharding import AxisType, Mesh, NamedSharding, PartitionSpec
 
 from bearing_jax.backend import Backend
 from bearing_jax.dsp.augment import standardize
 from bearing_jax.models.layers import Mode
 from bearing_jax.models.network import Arrays, Network, Weights
 
+_AXIS = "windows"
+_STATISTICS_BATCH = 64
+
 
 def predict(
     network: Network, weights: Weights, windows: np.ndarray, rows: np.ndarray, backend: Backend
 ) -> tuple[np.ndarray, np.ndarray]:
     """The logits and features of `windows[rows]`. Only a batch at a time is copied out."""
-    weights = jax.device_put(weights)
-    size = _batch_size(windows, backend) if len(rows) > 2 else 1
-    outputs = [
-        predict_batch(network, backend, weights, batch) for batch in _batches(windows, rows, size)
-    ]
+    share = 1 << max((backend.inference_samples // windows.shape[1]).bit_length() - 1, 0)
+    size = _mesh().size * (share if len(rows) > _mesh().size else 1)
+    run, weights = _compiled(_outputs, network, backend), on_devices(weights)
+    batches = (np.resize(rows[first : first + size], size) for first in range(0, len(rows), size))
+    outputs = jax.device_get([run(weights, windows[batch]) for batch in batches])
     logits, features = (np.concatenate(part)[: len(rows)] for part in zip(*outputs, strict=True))
     return logits, features
-
-
-@functools.partial(jax.jit, static_argnums=(0, 1))
-def predict_batch(
-    network: Network, backend: Backend, weights: Weights, windows: jax.Array
-) -> tuple[jax.Array, jax.Array]:
-    logits, features, _ = network.apply(weights, standardize(windows)[None], Mode(backend))
-    return logits[0], features[0]
 
 
 def recompute_statistics(
@@ -39,28 +36,48 @@ def recompute_statistics(
     """Replaces the batch-norm statistics by those of `windows[rows]`, without dropout or noise."""
     # Each batch must be a fair sample, since it normalises what its later layers see. Taking every
     # k-th window spreads it evenly over the recordings.
-    size = max(_batch_size(windows, backend), 64)
+    size = _STATISTICS_BATCH + -_STATISTICS_BATCH % _mesh().size
     count = -(-len(rows) // size)
     spread = rows[np.arange(count * size) * len(rows) // (count * size)].reshape(size, count)
-    weights = jax.device_put(weights)
-    batches = [
-        jax.device_get(_batch_statistics(network, backend, weights, windows[batch]))
-        for batch in spread.T
-    ]
-    return weights._replace(statistics=jax.tree.map(lambda *each: np.mean(each, 0), *batches))
+    run, weights = _compiled(_statistics, network, backend), on_devices(weights)
+    batches = [jax.device_get(run(weights, windows[batch])) for batch in spread.T]
+    means = jax.tree.map(lambda *each: np.concatenate(each).mean(0), *batches)
+    return weights._replace(statistics=means)
 
 
-@functools.partial(jax.jit, static_argnums=(0, 1))
-def _batch_statistics(
+def on_devices(weights: Weights) -> Weights:
+    """A copy on each of this process's devices. Weights that are there already are not copied."""
+    everywhere = NamedSharding(_mesh(), PartitionSpec())
+    if all(getattr(leaf, "sharding", None) == everywhere for leaf in jax.tree.leaves(weights)):
+        return weights
+    return jax.device_put(weights, everywhere)
+
+
+def _outputs(
     network: Network, backend: Backend, weights: Weights, windows: jax.Array
-) -> Arrays:
-    return network.apply(weights, standardize(windows)[None], Mode(backend, momentum=0.0))[2]
+) -> tuple[jax.Array, jax.Array]:
+    logits, features, _ = network.apply(weights, standardize(windows)[None], Mode(backend))
+    return logits[0], features[0]
 
 
-def _batch_size(windows: np.ndarray, backend: Backend) -> int:
-    return 1 << max((backend.inference_samples // windows.shape[1]).bit_length() - 1, 0)
+def _statistics(network: Network, backend: Backend, weights: Weights, windows: jax.Array) -> Arrays:
+    mode = Mode(backend, momentum=0.0, device_axis=_AXIS)
+    statistics = network.apply(weights, standardize(windows)[None], mode)[2]
+    return {name: value[None] for name, value in statistics.items()}
 
 
-def _batches(windows: np.ndarray, rows: np.ndarray, size: int) -> Iterator[np.ndarray]:
-    for first in range(0, len(rows), size):
-        yield windows[np.resize(rows[first : first + size], size)]
+@functools.cache
+def _mesh() -> Mesh:
+    return Mesh(np.array(jax.local_devices()), (_AXIS,), axis_types=(AxisType.Auto,))
+
+
+@functools.lru_cache(maxsize=32)
+def _compiled(function: Callable[..., Any], network: Network, backend: Backend) -> Any:
+    divided = jax.shard_map(
+        functools.partial(function, network, backend),
+        mesh=_mesh(),
+        in_specs=(PartitionSpec(), PartitionSpec(_AXIS)),
+        out_specs=PartitionSpec(_AXIS),
+        check_vma=False,
+    )
+    return jax.jit(divided, compiler_options=backend.compiler_options)

@@ -7,9 +7,11 @@ from pathlib import Path
 import jax
 import numpy as np
 
+from bearing_jax import backend
 from bearing_jax.config import ModelConfig
 from bearing_jax.data.preprocessing import Preprocessing
 from bearing_jax.errors import InputError
+from bearing_jax.models.inference import on_devices
 from bearing_jax.models.network import Network, Weights, network_named
 from bearing_jax.store.arrays import load_arrays, save_arrays
 from bearing_jax.store.record import read_record
@@ -34,6 +36,7 @@ def save_weights(workdir: Path, name: str, weights: Weights) -> None:
 
 def load_model(workdir: str | os.PathLike[str]) -> Model:
     """Opens a finished run. It reads JSON and arrays, and runs no code from the folder."""
+    backend.use_cpu_cores()
     workdir = Path(workdir)
     record = read_record(workdir)
     folders = {name: workdir / MODEL_FOLDER / name for name in record.networks}
@@ -45,7 +48,7 @@ def load_model(workdir: str | os.PathLike[str]) -> Model:
         classes=tuple(record.classes),
         preprocessing=Preprocessing(**record.preprocessing),
         network=network,
-        weights={name: jax.device_put(load_arrays(at, like)) for name, at in folders.items()},
+        weights={name: on_devices(load_arrays(at, like)) for name, at in folders.items()},
         precision=record.config["train"]["precision"],
         simulated=record.simulated,
     )

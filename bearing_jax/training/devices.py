@@ -11,16 +11,17 @@ from bearing_jax.errors import InputError
 
 
 def mesh_for(batch_size: int) -> Mesh | None:
-    """A mesh of all devices of all processes, or None if there is only one."""
+    """As many devices as divide the batch evenly, or None if that is one."""
     devices = jax.devices()
-    if len(devices) == 1:
-        return None
-    if batch_size % len(devices):
+    count = max(count for count in range(1, len(devices) + 1) if batch_size % count == 0)
+    if count < len(devices) and jax.process_count() > 1:
         raise InputError(
-            f"config.train.batch_size is {batch_size}; it must be a multiple of the number of "
-            f"devices, {len(devices)}."
+            f"config.train.batch_size is {batch_size}; with several processes it must be a "
+            f"multiple of their {len(devices)} devices."
         )
-    return Mesh(np.array(devices), ("windows",), axis_types=(AxisType.Auto,))
+    if count == 1:
+        return None
+    return Mesh(np.array(devices[:count]), ("windows",), axis_types=(AxisType.Auto,))
 
 
 def replicate(tree: Any, mesh: Mesh | None) -> Any:

@@ -29,8 +29,7 @@ def stages(program: Program, schedule: Schedule, state: State, step: int) -> Ite
         schedule.steps_per_epoch * (epochs or config.epochs)
         for epochs in (config.eval_every, config.checkpoint_every)
     ]
-    at_once = program.backend.samples_per_call // (config.batch_size * program.window)
-    at_once = min(max(at_once, 1), STEPS_PER_CALL)
+    at_once = steps_per_call(program, config.batch_size)
     state, signal = replicate((state, schedule.buffer()), program.mesh)
     while step < schedule.steps:
         count = min(at_once, schedule.steps - step, *(each - step % each for each in periods))
@@ -40,6 +39,11 @@ def stages(program: Program, schedule: Schedule, state: State, step: int) -> Ite
         step += count
         evaluate, checkpoint = (step % each == 0 or step == schedule.steps for each in periods)
         yield Stage(step, state, metrics, evaluate, checkpoint)
+
+
+def steps_per_call(program: Program, batch_size: int) -> int:
+    steps = program.backend.samples_per_call // (batch_size * program.window)
+    return min(max(steps, 1), STEPS_PER_CALL)
 
 
 def diverged(what: str, step: int) -> DivergedError:

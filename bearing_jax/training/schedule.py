@@ -75,7 +75,7 @@ class Schedule:
         )
 
     def _epoch(self, epoch: int) -> np.ndarray:
-        """(domains, steps, windows): window indices. Repeats fill small classes and last batches."""
+        """(domains, steps, windows): window indices. Repeats fill small classes and batches."""
         shape = (self.steps_per_epoch, self.config.batch_size)
         rng = self._rng(_SOURCE, epoch)
         classes = [np.flatnonzero(self.labels == label) for label in np.unique(self.labels)]

@@ -108,15 +108,13 @@ def train_steps(
     """Takes the plan's steps, at most `STEPS_PER_CALL`, in one call. `state` is used up."""
     count = len(plan.progress)
     padded = jax.tree.map(lambda field: np.resize(field, (STEPS_PER_CALL, *field.shape[1:])), plan)
-    state, metrics = compiled_steps(program, state, signal, padded, np.int32(count))
+    state, metrics = compiled_steps(program)(state, signal, padded, np.int32(count))
     return state, {name: values[:count] for name, values in jax.device_get(metrics).items()}
 
 
-@functools.partial(jax.jit, static_argnums=0, donate_argnums=1)
-def compiled_steps(
-    program: Program, state: State, signal: jax.Array, plan: Plan, count: jax.Array
-) -> tuple[State, Metrics]:
-    """The count is a value, not a shape, so calls of every length run the same code."""
+@functools.lru_cache(maxsize=32)
+def compiled_steps(program: Program) -> jax.stages.Wrapped:
+    """The count of steps is a value, not a shape, so calls of every length run the same code."""
     step = jax.jit(functools.partial(train_step, program))  # Traced once for both uses below.
 
     def loop(
@@ -130,14 +128,10 @@ def compiled_steps(
         log = {name: jnp.zeros(len(plan.progress), shape.dtype) for name, shape in shapes.items()}
         return jax.lax.fori_loop(0, count, take, (state, log))
 
-    if program.mesh is None:
-        return loop(state, signal, plan, count)
-    whole, divided = PartitionSpec(), PartitionSpec(None, None, program.device_axis)
-    plan_specs = Plan(divided, divided, divided, whole, whole, whole)
-    return jax.shard_map(
-        loop,
-        mesh=program.mesh,
-        in_specs=(whole, whole, plan_specs, whole),
-        out_specs=whole,
-        check_vma=False,
-    )(state, signal, plan, count)
+    if program.mesh is not None:
+        whole, divided = PartitionSpec(), PartitionSpec(None, None, program.device_axis)
+        specs = (whole, whole, Plan(divided, divided, divided, whole, whole, whole), whole)
+        loop = jax.shard_map(
+            loop, mesh=program.mesh, in_specs=specs, out_specs=whole, check_vma=False
+        )
+    return jax.jit(loop, donate_argnums=0, compiler_options=program.backend.compiler_options)

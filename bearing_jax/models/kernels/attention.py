@@ -1,15 +1,16 @@
 """Unscaled single-head attention that never holds a whole batch's scores."""
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 
 from bearing_jax.backend import Backend
-from bearing_jax.models.kernels.products import matmul, swapped
+from bearing_jax.models.kernels.memory import as_float, in_chunks, matmul, pack, stored, swapped
 
+_CACHED_SCORES = 2**19
+_HELD_SCORES = 2**26
 _NARROW_HEAD = 8
 _WIDEST_FUSED_HEAD = 128
 
@@ -23,67 +24,74 @@ def attend(query: jax.Array, key: jax.Array, value: jax.Array, backend: Backend)
         q, k = (jnp.pad(a, ((0, 0), (0, 0), (0, width - a.shape[-1]))) for a in (q, k))
         heads = (a[:, :, None] for a in (q, k, v))
         out = jax.nn.dot_product_attention(*heads, scale=1.0, implementation="cudnn")
+    elif backend.on_cpu:
+        out = _chunked(q, k, v, backend.precision)
     else:
-        out = _chunked(q, k, v, max(backend.attention_scores // q.shape[1] ** 2, 1))
+        limit = _HELD_SCORES // q.shape[1] ** 2
+        out = in_chunks(_plain if len(q) <= limit else jax.checkpoint(_plain), limit, q, k, v)
     return out.reshape(value.shape)
 
 
-def _in_chunks(function: Callable[..., Any], limit: int, *arrays: jax.Array) -> Any:
-    """Applies a function of one window to all of them, at most `limit` at a time."""
-    windows = len(arrays[0])
-    if windows <= limit:
-        return jax.vmap(function)(*arrays)
-    size = max(size for size in range(1, limit + 1) if windows % size == 0)
-    return jax.lax.map(
-        lambda chunk: function(*chunk), arrays, batch_size=size if size > 1 else None
-    )
+def _plain(query: jax.Array, key: jax.Array, value: jax.Array) -> jax.Array:
+    scores = jnp.matmul(query, key.mT, preferred_element_type=jnp.float32)
+    return jax.nn.softmax(scores).astype(value.dtype) @ value
 
 
-def _scores(query: jax.Array, key: jax.Array) -> jax.Array:
-    keys = swapped(key)
-    if query.shape[1] > _NARROW_HEAD:
-        return matmul(query, keys)
+def _scores(keys: jax.Array, queries: jax.Array, precision: str) -> jax.Array:
+    """(..., length, width) and (..., width, length) to a row per key and a column per query."""
+    if keys.shape[-1] > _NARROW_HEAD:
+        return matmul(pack(keys, precision), pack(queries, precision))
     # A few multiply-adds fuse into the loop that reads them; a product would write them all out.
-    query, keys = jax.lax.optimization_barrier(
-        (query.astype(jnp.float32), keys.astype(jnp.float32))
-    )
-    return functools.reduce(jnp.add, (query[:, i, None] * keys[None, i] for i in range(len(keys))))
+    products = (keys[..., i, None] * queries[..., None, i, :] for i in range(keys.shape[-1]))
+    return functools.reduce(jnp.add, products)
 
 
 @functools.partial(jax.custom_vjp, nondiff_argnums=(3,))
-def _chunked(query: jax.Array, key: jax.Array, value: jax.Array, limit: int) -> jax.Array:
-    return _forward(query, key, value, limit)[0]
+def _chunked(query: jax.Array, key: jax.Array, value: jax.Array, precision: str) -> jax.Array:
+    return _forward(query, key, value, precision)[0]
 
 
-def _forward(query: jax.Array, key: jax.Array, value: jax.Array, limit: int) -> tuple[Any, Any]:
-    def one_window(q: jax.Array, k: jax.Array, v: jax.Array) -> tuple[jax.Array, jax.Array]:
-        scores = _scores(q, k)
-        peak = scores.max(1, keepdims=True)
-        weights = jnp.exp(scores - peak).astype(v.dtype)
-        total = weights.sum(1, keepdims=True, dtype=jnp.float32)
-        return matmul(weights, v) / total, peak + jnp.log(total)
+def _forward(query: jax.Array, key: jax.Array, value: jax.Array, precision: str) -> tuple[Any, Any]:
+    def chunk(keys: jax.Array, queries: jax.Array, values: jax.Array) -> tuple[jax.Array, ...]:
+        scores = stored(_scores(keys, queries, precision))
+        peak = scores.max(-2, keepdims=True)
+        return matmul(values, pack(jnp.exp(scores - peak), precision)), peak
 
-    out, log_total = _in_chunks(one_window, limit, query, key, value)
-    return out, (query, key, value, out, log_total)
+    # A row of ones among the values makes the product sum the weights too.
+    values = jnp.pad(swapped(value), ((0, 0), (0, 1), (0, 0)), constant_values=1)
+    queries = swapped(query)
+    sums, peak = in_chunks(
+        chunk, _CACHED_SCORES // key.shape[1] ** 2, key, queries, pack(values, precision)
+    )
+    out = swapped(sums[:, :-1] / sums[:, -1:])
+    return out, (query, queries, key, pack(value, precision), out, peak + jnp.log(sums[:, -1:]))
 
 
-def _backward(limit: int, saved: Any, cotangent: jax.Array) -> tuple[jax.Array, ...]:
-    def one_window(*arrays: jax.Array) -> tuple[jax.Array, ...]:
-        q, k, v, log_total, pull, mean_pull = arrays
-        weights = jnp.exp(_scores(q, k) - log_total).astype(v.dtype)
-        slopes = (weights * (matmul(pull, swapped(v)) - mean_pull)).astype(v.dtype)
-        # Transposing the narrow operand and the result spares transposing the scores.
-        gradients = (
-            matmul(slopes, k),
-            matmul(swapped(q), slopes).T,
-            matmul(swapped(pull), weights).T,
-        )
-        return tuple(gradient.astype(v.dtype) for gradient in gradients)
+def _backward(precision: str, saved: Any, cotangent: jax.Array) -> tuple[jax.Array, ...]:
+    def chunk(*arrays: jax.Array) -> tuple[jax.Array, ...]:
+        keys, queries, log_total, mean_pull, q, keys_across, v, pull, pull_across = arrays
+        weights = jnp.exp(_scores(keys, queries, precision) - log_total)
+        weights = stored(as_float(pack(weights, precision)))
+        slopes = pack(weights * (matmul(v, pull_across) - mean_pull), precision)
+        return matmul(keys_across, slopes), matmul(slopes, q), matmul(weights, pull)
 
-    query, key, value, out, log_total = saved
-    mean_pull = (cotangent * out).sum(-1, keepdims=True)
-    pull = cotangent.astype(value.dtype)
-    return _in_chunks(one_window, limit, query, key, value, log_total, pull, mean_pull)
+    query, queries, key, v, out, log_total = saved
+    mean_pull = (cotangent * out).sum(-1)[:, None]
+    q, k, pull = (pack(a, precision) for a in (query, key, cotangent))
+    across, key_gradient, value_gradient = in_chunks(
+        chunk,
+        _CACHED_SCORES // key.shape[1] ** 2,
+        key,
+        queries,
+        log_total,
+        mean_pull,
+        q,
+        swapped(k),
+        v,
+        pull,
+        swapped(pull),
+    )
+    return swapped(across), key_gradient, value_gradient
 
 
 _chunked.defvjp(_forward, _backward)

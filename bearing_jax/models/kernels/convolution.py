@@ -1,20 +1,21 @@
 """One-dimensional convolution, padded with (taps - 1) // 2 zeros at each end."""
 
 import functools
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
 from bearing_jax.backend import Backend
-from bearing_jax.models.kernels.products import matmul, swapped
+from bearing_jax.models.kernels.memory import matmul, pack, stored, swapped
 
 
 def convolve(x: jax.Array, kernel: jax.Array, stride: int, backend: Backend) -> jax.Array:
     """Convolves (..., length, in) with a float32 kernel (taps, in, out)."""
     flat = x.astype(backend.dtype).reshape(-1, *x.shape[-2:])
     if backend.on_cpu:
-        out = _by_products(flat, kernel, stride)
+        out = _by_products(flat, kernel, stride, flat.shape[1], backend.precision)
     else:
         padding = (len(kernel) - 1) // 2
         out = jax.lax.conv_general_dilated(
@@ -33,7 +34,7 @@ def _patches(x: jax.Array, taps: int, stride: int, before: int, count: int) -> j
     if taps == 1 and count == length:
         return x.reshape(-1, channels)
     after = max((count - 1) * stride + taps - before - length, 0)
-    padded = jnp.pad(x, ((0, 0), (before, after), (0, 0)))
+    padded = stored(jnp.pad(x, ((0, 0), (before, after), (0, 0))))
     starts = np.arange(windows)[:, None] * padded.shape[1] + np.arange(count) * stride
     # With channels last, a patch is one run of memory. A gather copies such runs whole, where
     # concatenated slices would compile to a loop over single numbers.
@@ -46,39 +47,40 @@ def _patches(x: jax.Array, taps: int, stride: int, before: int, count: int) -> j
     )
 
 
-@functools.partial(jax.custom_vjp, nondiff_argnums=(2,))
-def _by_products(x: jax.Array, kernel: jax.Array, stride: int) -> jax.Array:
-    taps, _, features = kernel.shape
-    padding = (taps - 1) // 2
-    count = (x.shape[1] + 2 * padding - taps) // stride + 1
-    patches = _patches(x, taps, stride, padding, count)
-    return matmul(patches, kernel.astype(x.dtype).reshape(-1, features)).reshape(len(x), count, -1)
+@functools.partial(jax.custom_vjp, nondiff_argnums=(2, 3, 4))
+def _by_products(
+    x: jax.Array, kernel: jax.Array, stride: int, length: int, precision: str
+) -> jax.Array:
+    return _forward(x, kernel, stride, length, precision)[0]
 
 
 def _forward(
-    x: jax.Array, kernel: jax.Array, stride: int
-) -> tuple[jax.Array, tuple[jax.Array, jax.Array]]:
-    return _by_products(x, kernel, stride), (x, kernel)
+    x: jax.Array, kernel: jax.Array, stride: int, length: int, precision: str
+) -> tuple[jax.Array, Any]:
+    x, kernel = stored(pack(x, precision)), stored(pack(kernel, precision))
+    taps, _, features = kernel.shape
+    padding = (taps - 1) // 2
+    count = (length + 2 * padding - taps) // stride + 1
+    out = matmul(_patches(x, taps, stride, padding, count), kernel.reshape(-1, features))
+    return out.reshape(len(x), count, features), (x, kernel)
 
 
 def _backward(
-    stride: int, saved: tuple[jax.Array, jax.Array], cotangent: jax.Array
+    stride: int, length: int, precision: str, saved: Any, cotangent: jax.Array
 ) -> tuple[jax.Array, jax.Array]:
     x, kernel = saved
-    (windows, length, channels), (taps, _, features) = x.shape, kernel.shape
+    taps, channels, features = kernel.shape
     padding = (taps - 1) // 2
-    cotangent = cotangent.astype(x.dtype)
+    cotangent = stored(pack(cotangent, precision))
 
     # The input's gradient is a convolution too, with `stride` samples taken as one wide sample.
     lead = -padding % stride
     wide_taps = -(-(lead + taps) // stride)
-    wide = jnp.pad(
-        kernel.astype(x.dtype), ((lead, wide_taps * stride - lead - taps), (0, 0), (0, 0))
-    )
+    wide = jnp.pad(kernel, ((lead, wide_taps * stride - lead - taps), (0, 0), (0, 0)))
     wide = swapped(wide.reshape(wide_taps, -1, features)[::-1]).reshape(wide_taps * features, -1)
     before = wide_taps - 1 - (lead + padding) // stride
     patches = _patches(cotangent, wide_taps, 1, before, -(-length // stride))
-    x_gradient = matmul(patches, wide).reshape(windows, -1, channels)[:, :length]
+    x_gradient = matmul(patches, wide).reshape(len(x), -1, channels)[:, :length]
 
     if stride == 1:  # The same patches serve the kernel's gradient.
         by_channel = matmul(swapped(x.reshape(-1, channels)), patches)
@@ -86,7 +88,7 @@ def _backward(
     else:
         inputs = _patches(x, taps, stride, padding, cotangent.shape[1])
         kernel_gradient = matmul(swapped(inputs), cotangent.reshape(-1, features))
-    return x_gradient.astype(x.dtype), kernel_gradient.reshape(kernel.shape)
+    return x_gradient, kernel_gradient.reshape(kernel.shape)
 
 
 _by_products.defvjp(_forward, _backward)

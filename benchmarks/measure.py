@@ -1,0 +1,88 @@
+"""Checks that the contenders agree, then measures them."""
+
+import statistics
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from benchmarks.cases import LOSSES, Case
+from benchmarks.race import Contender
+
+_FLOAT32_ERROR = 2e-3
+# Rounding to bfloat16 flips some ReLUs and pools, which moves a gradient far more than a value.
+_BFLOAT16_ERROR = {"value": 0.03, "gradient": 0.4}
+_TORCH_LOSS_ROWS = 4096
+"""Above this, PyTorch's whole kernel matrices need tens of gigabytes."""
+
+
+def check_step(ours: Contender, precision: str) -> dict[str, dict[str, float]]:
+    """The relative errors of the whole network's loss and gradient, against eager PyTorch."""
+    case, theirs = Case("step", 16, 1000), Contender("eager")
+    weights = ours.call("initial_weights", case).result()
+    results = {
+        f"jax {each}": ours.call("step_gradients", case, each, weights)
+        for each in sorted({"float32", precision})
+    }
+    results["tuned"] = theirs.call("step_gradients", case, "fused", weights)
+    reference = theirs.call("step_gradients", case, "eager", weights).result()
+    errors = {}
+    for name, result in results.items():
+        errors[name] = dict(zip(_BFLOAT16_ERROR, _errors(result.result(), reference), strict=True))
+        for part, error in errors[name].items():
+            limit = _FLOAT32_ERROR * 10 if name == "jax float32" else _BFLOAT16_ERROR[part]
+            _require(error, limit, f"the step's {part} from {name}")
+    theirs.close()
+    return errors
+
+
+def measure(
+    helper: Contender, cases: Sequence[Case], names: Sequence[str], rounds: int, at_once: int
+) -> Iterator[tuple[Case, dict[str, Any]]]:
+    """`at_once` cases compile together, but only one contender runs while it is timed."""
+    for first in range(0, len(cases), at_once):
+        started = []
+        for case in cases[first : first + at_once]:
+            is_loss = case.work in LOSSES
+            weights = None if is_loss else helper.call("initial_weights", case).result()
+            entered = ["jax"] if is_loss and case.rows > _TORCH_LOSS_ROWS else names
+            starts = {}
+            for contender in map(Contender, entered):
+                starts[contender] = contender.start(case, weights)
+                if at_once == 1:
+                    starts[contender].result()
+            started.append((case, starts))
+        ready = [(case, {c: f.result() for c, f in starts.items()}) for case, starts in started]
+        for case, starts in ready:
+            yield case, _race(case, starts, rounds)
+
+
+def _race(case: Case, starts: dict[Contender, tuple[float, Any]], rounds: int) -> dict[str, Any]:
+    print(f"Timing {case}", file=sys.stderr, flush=True)
+    (_, (_, ours)), *others = starts.items()
+    if case.work != "step":  # Dropout differs between sides, so `check_step` covers it.
+        limit = _FLOAT32_ERROR if case.work in LOSSES else _BFLOAT16_ERROR["value"]
+        for contender, (_, theirs) in others:
+            _require(max(_errors(theirs, ours)), limit, f"{case} from {contender.name}")
+    turns = [[contender.turn() for contender in starts] for _ in range(1 + rounds)][1:]
+    results = {}
+    for contender, seconds in zip(starts, zip(*turns, strict=True), strict=True):
+        results[contender.name] = {
+            "median": statistics.median(seconds),
+            "seconds": seconds,
+            "compile_seconds": starts[contender][0],
+            "peak_bytes": contender.peak_bytes(),
+        }
+        contender.close()
+    return results
+
+
+def _errors(found: Sequence[np.ndarray], expected: Sequence[np.ndarray]) -> list[float]:
+    pairs = zip(found, expected, strict=True)
+    return [float(np.linalg.norm(a - b) / np.linalg.norm(b)) for a, b in pairs]
+
+
+def _require(error: float, limit: float, what: str) -> None:
+    if not error <= limit:
+        raise SystemExit(f"The contenders disagree: {what} is off by {error:.2g}, over {limit}.")

@@ -1,0 +1,174 @@
+"""PyTorch's entries for each case.
+
+"eager" is float32, as the field writes it. "fused" adds channels-last convolutions, fused attention
+and Adam, static-shape losses, bfloat16 where the hardware has it, and CUDA graphs. "compiled" adds
+`torch.compile`. The report calls the faster of the last two "tuned".
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+import torch._inductor.config
+from torch import Tensor
+
+from benchmarks import cases, torch_losses
+from benchmarks.cases import Case
+from benchmarks.race import Job
+from benchmarks.torch_network import Network
+
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+_BFLOAT16 = (
+    torch.cuda.is_bf16_supported() if DEVICE == "cuda" else torch.cpu._is_avx512_bf16_supported()
+)
+_INFERENCE_SAMPLES = 2**23 if DEVICE == "cuda" else 2**17
+
+
+def prepare(case: Case, variant: str, weights: Any) -> Job:
+    torch.backends.cudnn.benchmark = True
+    if case.work in cases.LOSSES:
+        return _loss(case, variant)
+    return (_step if case.work == "step" else _inference)(case, variant, weights)
+
+
+def synchronize(result: Any) -> None:
+    if DEVICE == "cuda":
+        torch.cuda.synchronize()
+
+
+def device_peak_bytes() -> int | None:
+    return torch.cuda.max_memory_allocated() if DEVICE == "cuda" else None
+
+
+def to_numpy(result: Any) -> list[np.ndarray]:
+    return [each.detach().cpu().numpy() if torch.is_tensor(each) else each for each in result]
+
+
+def step_gradients(case: Case, variant: str, weights: Any) -> list[np.ndarray]:
+    """The loss and its gradient, without dropout."""
+    network = Network(weights, tuned=variant != "eager", dropout=False).to(DEVICE)
+    loss = _objective(network, case, variant)()
+    loss.backward()
+    return [loss.detach().cpu().numpy(), network.gradient()]
+
+
+def _tensors(arrays: tuple[np.ndarray, ...]) -> list[Tensor]:
+    return [
+        torch.tensor(x, dtype=torch.long if x.dtype.kind == "i" else None).to(DEVICE)
+        for x in arrays
+    ]
+
+
+def _optimised(function: Callable[..., Any], variant: str) -> Callable[..., Any]:
+    return torch.compile(function, dynamic=False) if variant == "compiled" else function
+
+
+def _graphed(run: Callable[[], Any], variant: str) -> Callable[[], Any]:
+    """On a GPU, records the whole of `run` once and replays it."""
+    if DEVICE == "cpu" or variant == "eager":
+        return run
+    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    stream.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(stream):
+        for _ in range(3):
+            run()
+    with torch.cuda.graph(graph, stream=stream):
+        result = run()
+
+    def replay() -> Any:
+        graph.replay()
+        return result
+
+    replay.inputs = run  # The graph reads their memory, so they must outlive it.
+    return replay
+
+
+def _objective(network: Network, case: Case, variant: str) -> Callable[[], Tensor]:
+    """The batch is ready on the device: PyTorch is not charged for cutting or augmenting it."""
+    windows, labels = _tensors(cases.windows(case))
+    tuned, forward = variant != "eager", _optimised(network, variant)
+
+    def loss(logits: Tensor, source: Tensor, target_logits: Tensor, target: Tensor) -> Tensor:
+        pseudo_labels = target_logits.argmax(1)
+        return (
+            torch_losses.i_softmax(logits, labels)
+            + 0.1 * torch_losses.i_softmax(target_logits, pseudo_labels)
+            + torch_losses.dbda(source, labels, target, pseudo_labels, case.classes, tuned)
+        )
+
+    loss = _optimised(loss, variant)
+
+    def objective() -> Tensor:
+        with torch.autocast(DEVICE, torch.bfloat16, tuned and _BFLOAT16, cache_enabled=False):
+            outputs = [*forward(windows[0]), *forward(windows[1])]
+        return loss(*outputs)
+
+    return objective
+
+
+def _step(case: Case, variant: str, weights: Any) -> Job:
+    tuned = variant != "eager"
+    network = Network(weights, tuned).to(DEVICE)
+    options = {"fused": True, "capturable": DEVICE == "cuda"} if tuned else {}
+    optimizer = torch.optim.Adam(network.parameters(), 3e-4, **options)
+    objective = _objective(network, case, variant)
+
+    def run() -> list[Tensor]:
+        optimizer.zero_grad()
+        loss = objective()
+        loss.backward()
+        optimizer.step()
+        return [loss.detach()]
+
+    return Job(_graphed(run, variant))
+
+
+def _inference(case: Case, variant: str, weights: Any) -> Job:
+    """From NumPy windows to NumPy logits, as `predict` does, in batches that suit the device."""
+    tuned = variant != "eager"
+    dtype = torch.bfloat16 if tuned and _BFLOAT16 else torch.float32
+    network = Network(weights, tuned).to(DEVICE).eval().requires_grad_(False)
+    if tuned:
+        network.fold()
+    network.to(dtype)
+    torch._inductor.config.freezing = True
+    windows = torch.tensor(cases.windows(case)[0][0])
+    size = -(-case.rows // -(-windows.numel() // _INFERENCE_SAMPLES))
+    batch = torch.zeros(size, case.width, device=DEVICE)
+
+    def logits() -> Tensor:
+        return network(torch.nn.functional.layer_norm(batch, batch.shape[1:]).to(dtype))[0]
+
+    with torch.no_grad():
+        forward = _graphed(_optimised(logits, variant), variant)
+
+    @torch.no_grad()
+    def run() -> list[np.ndarray]:
+        parts = []
+        for part in windows.split(size):
+            batch[: len(part)] = part
+            parts.append(forward()[: len(part)].cpu())
+        return [torch.cat(parts).numpy()]
+
+    return Job(run)
+
+
+def _loss(case: Case, variant: str) -> Job:
+    source, source_labels, target, target_labels = _tensors(cases.features(case))
+    tuned = variant != "eager"
+
+    def loss(source: Tensor, target: Tensor) -> Tensor:
+        if case.work == "dbda":
+            return torch_losses.dbda(
+                source, source_labels, target, target_labels, case.classes, tuned
+            )
+        return getattr(torch_losses, case.work)(source, target, tuned)
+
+    loss, inputs = _optimised(loss, variant), (source.requires_grad_(), target.requires_grad_())
+
+    def run() -> list[Tensor]:
+        value = loss(*inputs)
+        return [value.detach(), *torch.autograd.grad(value, inputs)]
+
+    return Job(_graphed(run, variant))
