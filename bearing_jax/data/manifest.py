@@ -92,7 +92,7 @@ def _find_table(path: Path, whole: bool) -> _Table | None:
                 # `File: list.xlsx` in a block of export details is not the header.
                 if paths and not any(_FILE_NAME.fullmatch(cell) for cell in row):
                     numbered = enumerate(rows[at + 1 :], at + 2)
-                    body = [(n, row) for n, row in numbered if any(row) and not _is_remark(row)]
+                    body = [(n, row) for n, row in numbered if row and not _is_remark(row)]
                     return _Table(header, "path" if "path" in paths else paths[0], body, decimal)
     return None
 
@@ -119,7 +119,7 @@ def _readings(path: Path, whole: bool) -> Iterator[tuple[list[list[str]], str | 
 def _is_remark(row: Sequence[str]) -> bool:
     if row[0].startswith("#"):
         return row[0].startswith("# ") or not any(row[1:])
-    return normalise(row[0]) == "total"
+    return normalise(row[0]) == "total" or not normalise("".join(row))
 
 
 def _columns(table: _Table, row: Sequence[str]) -> dict[str, str]:

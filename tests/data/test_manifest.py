@@ -56,6 +56,7 @@ def test_flags_fill_only_blanks(entries):
         "path;Sample rate (kHz);Speed [Hz]\na.mat;25,6;29,95",
         "File name,fs,Speed (rpm)\na.mat,25.6 kHz,1797 rpm",
         "File,list.xlsx\nExported,2025\n\npath,sample_rate,rpm\n# pump\na.mat,2.56e4,1797",
+        "```\npath,sample_rate,rpm\n---,---,---\na.mat,25600,1797\nTotal,25600,1797\n```",
         "sep=;\npath;sample_rate;rpm;\na.mat;25600;1797;\n;;;",
     ],
 )

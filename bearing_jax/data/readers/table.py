@@ -46,9 +46,7 @@ def from_table(
             break
     end = _end_of_data(count, unread, cut_short=count - 1 in ends.values())
     series = [
-        Series(
-            column.name, np.concatenate(pieces.pop(column))[: min(end, ends[column])], column.unit
-        )
+        Series(column.name, _joined(pieces.pop(column))[: min(end, ends[column])], column.unit)
         for column in layout.columns
     ]
     notes = ["the header is repeated: its blocks are joined into one signal"] if repeated else []
@@ -134,3 +132,7 @@ def _before_run(end: int, rows: set[int]) -> int:
     while end - 1 in rows:
         end -= 1
     return end
+
+
+def _joined(pieces: list[np.ndarray]) -> np.ndarray:
+    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bearing_jax.data.readers.arrays import MAX_CHANNELS, from_arrays
 from bearing_jax.data.readers.cells import WHITESPACE, Kind, find_separator, is_comment, kind, split
-from bearing_jax.data.readers.contents import Contents
+from bearing_jax.data.readers.contents import MAX_BYTES, Contents
 from bearing_jax.data.readers.decoding import open_text
 from bearing_jax.data.readers.layout import SAMPLE_ROWS, Layout, find_layout
 from bearing_jax.data.readers.table import from_table
@@ -21,6 +22,7 @@ HEAD_LINES = 1000
 
 _CHUNK_ROWS = 1 << 16
 _MAX_LINE = 1 << 14
+_ENDS_IN_NUMBERS = re.compile(rb"\A[-+\d.,;|eE\s]*\Z")
 _COMMA_PAIR = re.compile(r"([-+]?\d+)(?:,(\d+))?")
 _ONLY_A_FRACTION = re.compile(r"-0,\d+|,0\d")
 
@@ -38,6 +40,8 @@ def read(path: Path) -> Contents:
         layout = _layout(lines, separator)
     elif separator == ",":
         _refuse_split_decimals(sample, layout)
+    if (frame := _read_at_once(path, separator, layout, lines[layout.start])) is not None:
+        return from_table([frame], layout)
     return read_table(path, separator, layout)
 
 
@@ -66,19 +70,45 @@ def read_table(
         file.seek(start)
         frames = pd.read_csv(
             file,
-            sep=r"\s+" if separator == WHITESPACE else separator,
-            decimal=layout.decimal or ".",
-            header=None,
+            **_dialect(separator, layout),
             usecols=sorted({0, *(column.position for column in layout.columns)}),
             skipinitialspace=padded,
             parse_dates=[column.position for column in layout.columns if column.is_iso],
             date_format="ISO8601",
-            na_filter=False,
             low_memory=False,
             chunksize=_CHUNK_ROWS,
         )
         with frames:
             return from_table(frames, layout, is_remark)
+
+
+def _read_at_once(path: Path, separator: str, layout: Layout, first: str) -> pd.DataFrame | None:
+    """A table of nothing but numbers, which pandas can parse on several cores; else None."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        file.seek(max(size - 256, 0))
+        has_trailer = not _ENDS_IN_NUMBERS.search(file.read())
+    numeric = sum(column.kind is Kind.NUMBER for column in layout.columns) == layout.width
+    # Two bytes of text can be eight of numbers, and only `read_table` can stop at the limit.
+    if has_trailer or not numeric or 4 * size > MAX_BYTES:
+        return None
+    try:
+        options = _dialect(separator, layout)
+        frame = pd.read_csv(path, **options, skiprows=layout.start, dtype=float, compression=None)
+        expected = [float(cell.replace(",", ".")) for cell in split(first, separator)]
+        # pandas miscounts the rows to skip after an open quote or a doubled line end.
+        return frame if np.allclose(frame.iloc[0], expected, rtol=1e-12, atol=0) else None
+    except ValueError:
+        return None
+
+
+def _dialect(separator: str, layout: Layout) -> dict[str, Any]:
+    return {
+        "sep": r"\s+" if separator == WHITESPACE else separator,
+        "decimal": layout.decimal or ".",
+        "header": None,
+        "na_filter": False,
+    }
 
 
 def _layout(lines: Sequence[str], separator: str) -> Layout:
