@@ -157,7 +157,7 @@ def _quantity(cells: Mapping[str, str], quantity: Quantity, decimal: str | None)
 
 
 def _entry(columns: dict[str, str], locate: Callable[[str], Path], hints: Hints) -> Entry:
-    if not columns["path"]:
+    if not columns["path"] or "\0" in columns["path"]:
         raise InputError("has no path. Fill it in, or remove the row.")
     notes: tuple[str, ...] = ()
     try:

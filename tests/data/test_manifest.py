@@ -82,6 +82,7 @@ def test_an_unknown_bearing_is_noted_and_the_row_kept(entries):
         ("name,label\na.mat,inner", "no `path` column"),
         ("path,label\n", "lists no recordings"),
         ("path,label\na.mat,inner\n,outer", "row 3: has no path"),
+        ("path,label\n\0\0\0\0,inner", "row 2: has no path"),
         ("path,rpm,RPM\na.mat,1,2", "two columns called rpm"),
         ("path,rpm\na.mat,1797,5", "row 2: has 3 cells"),
         ("path,rpm\na.mat,fast", "row 2: 'fast' is not a speed"),

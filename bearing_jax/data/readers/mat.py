@@ -13,6 +13,10 @@ from bearing_jax.errors import InputError
 
 _MATRIX, _COMPRESSED = 14, 15
 _ELEMENT_TYPES = {*range(1, 8), 9, *range(12, 19)}
+_CELL_AND_STRUCT = (1, 2)
+_COMPLEX = 0x800
+_PARTS = dict.fromkeys(range(4, 16), 4) | {5: 6}
+"""By class, the elements of a real matrix: flags, shape, name, data; and if sparse, indices."""
 
 
 def read(path: Path) -> Contents:
@@ -41,17 +45,26 @@ def _read_classic(path: Path) -> dict[str, Any]:
     }
 
 
-def _check_tags(file: BinaryIO, byte_order: str, end: int) -> None:
-    """SciPy crashes the whole process on an element whose type is garbled."""
+def _check_tags(file: BinaryIO, byte_order: str, end: int) -> int:
+    """Count the elements. SciPy crashes the whole process on a garbled type or a missing part."""
+    count = 0
     while (start := file.tell() + 8) <= end:
         kind, size = struct.unpack(f"{byte_order}II", file.read(8))
         if kind >> 16:  # A small element holds its size and data within the tag.
             kind, size = kind & 0xFFFF, 0
-        if kind not in _ELEMENT_TYPES or start + size > end:
+        sound = kind in _ELEMENT_TYPES and start + size <= end
+        if sound and kind == _MATRIX and size:
+            flags, rows, columns = struct.unpack(f"{byte_order}8xI12xII", file.read(32))
+            file.seek(start)
+            parts = _PARTS.get(flags & 0xFF, 0) + bool(flags & _COMPLEX)
+            sound = _check_tags(file, byte_order, start + size) >= parts
+            # SciPy would allocate a garbled number of cells before it found them missing.
+            sound &= flags & 0xFF not in _CELL_AND_STRUCT or rows * columns <= size
+        if not sound:
             raise ValueError(f"the element at byte {start - 8} is broken")
-        if kind == _MATRIX:
-            _check_tags(file, byte_order, start + size)
         file.seek(start + size + (0 if kind == _COMPRESSED else -size % 8))
+        count += 1
+    return count
 
 
 def _read_hdf5(path: Path) -> dict[str, Any]:

@@ -193,10 +193,13 @@ def test_the_speed_follows_the_channel_in_a_file_of_two_records(save_mat):
         read(path, channel="DE", sample_rate=RATE)
 
 
-def test_a_garbled_type_in_a_mat_file_is_an_error_not_a_crash(tmp_path):
+@pytest.mark.parametrize(
+    "tags", [([9, SIGNAL.nbytes], [0, 0]), ([6, 8, 6], [6, 8, 0x806])], ids=["type", "complex flag"]
+)
+def test_a_garbled_tag_in_a_mat_file_is_an_error_not_a_crash(tmp_path, tags):
     writers.mat5(tmp_path / "a.mat", SIGNAL, RATE)
-    tag = np.array([9, SIGNAL.nbytes], "<u4").tobytes()
-    (tmp_path / "a.mat").write_bytes((tmp_path / "a.mat").read_bytes().replace(tag, bytes(8)))
+    tag, garbled = (np.array(words, "<u4").tobytes() for words in tags)
+    (tmp_path / "a.mat").write_bytes((tmp_path / "a.mat").read_bytes().replace(tag, garbled))
     with pytest.raises(InputError, match=r"element at byte \d+ is broken"):
         read(tmp_path / "a.mat")
 
