@@ -43,6 +43,8 @@ class Backend:
         return {
             "xla_disable_hlo_passes": "cse_barrier_expander",
             "xla_cpu_prefer_vector_width": 512,
+            # A device that waits 40 s for another would end the process, as after Ctrl-Z.
+            "xla_cpu_collective_call_terminate_timeout_seconds": 10**7,
         }
 
     @property
@@ -67,7 +69,9 @@ def use_cpu_cores() -> None:
     Each core then works through its own share of a batch. With one device, the cores split every
     operation and pass its operands between their caches.
     """
-    chosen = jax.config.jax_num_cpu_devices >= 0 or "device_count" in os.getenv("XLA_FLAGS", "")
+    chosen = jax.config.values["jax_num_cpu_devices"] >= 0 or "device_count" in os.getenv(
+        "XLA_FLAGS", ""
+    )
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if not chosen:
         with contextlib.suppress(RuntimeError):

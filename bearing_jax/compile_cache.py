@@ -15,7 +15,7 @@ def enable_compile_cache(folder: Path | None = None) -> None:
     """
     import jax
 
-    if jax.config.jax_compilation_cache_dir:
+    if jax.config.values["jax_compilation_cache_dir"]:
         return  # The user has chosen a cache already.
     folder = folder or platformdirs.user_cache_path("bearing_jax")
     try:

@@ -81,6 +81,8 @@ class LossConfig:
 @dataclass
 class TrainConfig:
     epochs: int = 100
+    """Passes over the source's windows. With 0, the fewest that make `min_steps` steps."""
+    min_steps: int = 128
     batch_size: int = 256
     """Windows per domain, over all devices."""
     learning_rate: float = 3e-4
@@ -129,7 +131,8 @@ _RANGES: dict[str, tuple[float, float]] = {
     "loss.alignment_weight": (0, math.inf),
     "loss.mu": (0, 1),
     "loss.warmup": (0, 1),
-    "train.epochs": (1, 1e6),
+    "train.epochs": (0, 1e6),
+    "train.min_steps": (1, 1e9),
     "train.batch_size": (2, MAX_BATCH_SIZE),
     "train.learning_rate": (1e-12, math.inf),
     "train.decay": (1e-6, 1),

@@ -47,7 +47,7 @@ SUITES = {
 
 
 def features(case: Case) -> tuple[np.ndarray, ...]:
-    """Source, its labels, target and its labels: clusters by class, with a shift between domains."""
+    """Source, its labels, target and its labels: clusters by class, shifted between domains."""
     rng = np.random.default_rng(0)
     centres = rng.standard_normal((case.classes, case.width))
     arrays = []

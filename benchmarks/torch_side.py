@@ -46,7 +46,8 @@ def to_numpy(result: Any) -> list[np.ndarray]:
 
 
 def step_gradients(case: Case, variant: str, weights: Any) -> list[np.ndarray]:
-    """The loss and its gradient, without dropout."""
+    """The loss and its gradient, without dropout. Float32 here is not cuDNN's rounded kind."""
+    torch.backends.cudnn.allow_tf32 = False
     network = Network(weights, tuned=variant != "eager", dropout=False).to(DEVICE)
     loss = _objective(network, case, variant)()
     loss.backward()

@@ -23,6 +23,7 @@ from bearing_jax.store.record import Record, library_versions
 from bearing_jax.store.workdir import claim, default_workdir
 from bearing_jax.training import devices
 from bearing_jax.training.fit import Progress, fit
+from bearing_jax.training.schedule import schedule_for
 from bearing_jax.training.step import Program
 
 
@@ -77,6 +78,7 @@ def train(
         source, target = simulated_domains()
     task = build_task(*read_domains(config.data, source, target, data_dir, hints), config.data)
     programs = programs_for(config, task, method)
+    config.train.epochs = schedule_for(task, config, method.uses_target).epochs
     record = Record(
         config=dataclasses.asdict(config),
         classes=list(task.classes),

@@ -2,7 +2,6 @@
 
 import argparse
 import dataclasses
-import functools
 
 from absl import flags
 from ml_collections import config_flags
@@ -36,11 +35,10 @@ def define_config_flag(values: flags.FlagValues, argv: list[str]) -> None:
 
 
 def _require_field(config: Config, path: str) -> None:
-    def child(section: object, name: str) -> object:
+    section: object = config
+    for name in path.split("."):
         known = list(vars(section)) if dataclasses.is_dataclass(section) else []
         if name not in known:
             choices = f" In place of {name!r}, choose from: {', '.join(known)}." if known else ""
             raise InputError(f"--config.{path} is not a setting.{choices}")
-        return getattr(section, name)
-
-    functools.reduce(child, path.split("."), config)
+        section = getattr(section, name)

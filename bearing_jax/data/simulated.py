@@ -12,12 +12,12 @@ PUMP = Machine(
     sample_rate=16_000,
     rpm=1700,
     orders=_BEARING,
-    resonances=(2300.0, 3300.0),
+    resonances=(1700.0, 2400.0),
     damping=0.05,
     shaft_levels=(0.9, 0.3, 0.5, 0.2),
     noise_level=0.45,
 )
-_SECONDS = 6.0
+_SECONDS = 4.0
 
 
 def simulated_domains() -> tuple[list[Recording], list[Recording]]:

@@ -74,8 +74,14 @@ def build_task(
     ]
     if foreign := sorted({each.label for each in target if each.label} - set(classes)):
         notes.append(f"The source has no class {', '.join(foreign)}; those windows count as wrong.")
-    domains = (_split(each, preprocessing, config.test_fraction) for each in (source, target))
-    return Task(classes, preprocessing, *domains, _shares_specimens(source, target), tuple(notes))
+    return Task(
+        classes=classes,
+        preprocessing=preprocessing,
+        source=_split(source, preprocessing, config.test_fraction),
+        target=_split(target, preprocessing, config.test_fraction),
+        shares_specimens=_shares_specimens(source, target),
+        notes=tuple(notes),
+    )
 
 
 def _refuse(problems: Sequence[tuple[Recording, str]]) -> None:
@@ -106,24 +112,26 @@ def _boundary(recording: Recording, preprocessing: Preprocessing, test_fraction:
 def _split(
     recordings: Sequence[Recording], preprocessing: Preprocessing, test_fraction: float
 ) -> Domain:
-    # Ordered by content, because the order of files in class folders would follow their labels.
-    hashed = sorted(((_digest(each), each) for each in recordings), key=lambda pair: pair[0])
-    parts: tuple[list[np.ndarray], list[np.ndarray]] = ([], [])
-    for _, recording in hashed:
-        boundary = _boundary(recording, preprocessing, test_fraction)
-        for pieces, raw in zip(parts, np.split(recording.signal, [boundary]), strict=True):
-            piece = preprocessing.apply(raw, recording.sample_rate) if len(raw) else raw
-            pieces.append(piece.astype(np.float32, copy=False))
-    train, test = (cut_windows(each, preprocessing.window, preprocessing.hop) for each in parts)
-    described = (
-        {"name": each.name, "label": each.label, "sample_rate": each.sample_rate, "sha256": digest}
-        for digest, each in hashed
+    split = []
+    for each in recordings:
+        halves = np.split(each.signal, [_boundary(each, preprocessing, test_fraction)])
+        train, test = (
+            preprocessing.apply(half, each.sample_rate) if len(half) else np.zeros(0, np.float32)
+            for half in halves
+        )
+        described = {"name": each.name, "label": each.label, "sample_rate": float(each.sample_rate)}
+        split.append((train, test, described | {"sha256": _digest(each.signal)}))
+    # Ordered by what trains, because the order of files in class folders would follow their labels.
+    split.sort(key=lambda parts: _digest(parts[0]))
+    return Domain(
+        cut_windows([parts[0] for parts in split], preprocessing.window, preprocessing.hop),
+        cut_windows([parts[1] for parts in split], preprocessing.window, preprocessing.hop),
+        tuple(parts[2] for parts in split),
     )
-    return Domain(train, test, tuple(described))
 
 
-def _digest(recording: Recording) -> str:
-    return hashlib.sha256(np.ascontiguousarray(recording.signal, "<f8").data).hexdigest()
+def _digest(signal: np.ndarray) -> str:
+    return hashlib.sha256(np.ascontiguousarray(signal, "<f8").data).hexdigest()
 
 
 def _shares_specimens(source: Sequence[Recording], target: Sequence[Recording]) -> bool | None:

@@ -1,9 +1,11 @@
 """From a model and a recording to an answer that an engineer can act on."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 from bearing_jax import backend
 from bearing_jax.data.recording import Recording
@@ -15,6 +17,8 @@ UNCERTAIN = "uncertain"
 UNUSABLE = "unusable"
 MIN_AGREEMENT = 0.8
 """The share of a recording's windows that must name the same class."""
+_PART_WINDOWS = 256
+"""A long recording is resampled this many windows at a time, which bounds the memory."""
 
 
 @dataclass(frozen=True)
@@ -49,16 +53,16 @@ def judge(model: Model, recording: Recording) -> Verdict:
 
 def window_probabilities(model: Model, recording: Recording) -> dict[str, np.ndarray]:
     """For each network, (windows, classes), on the fewest windows that cover the recording."""
-    signal = model.preprocessing.apply(recording.signal, recording.sample_rate)
-    length = model.preprocessing.window
-    view = np.lib.stride_tricks.sliding_window_view(signal, length)
-    starts = np.linspace(0, len(view) - 1, -(-len(signal) // length)).round().astype(int)
-    probabilities = {}
-    for name, weights in model.weights.items():
-        logits, _ = predict(model.network, weights, view, starts, backend.detect(model.precision))
-        odds = np.exp(logits - logits.max(1, keepdims=True), dtype=np.float64)
-        probabilities[name] = odds / odds.sum(1, keepdims=True)
-    return probabilities
+    length, chosen = model.preprocessing.window, backend.detect(model.precision)
+    part_samples = _PART_WINDOWS * length * recording.sample_rate / model.preprocessing.sample_rate
+    logits: dict[str, list[np.ndarray]] = {name: [] for name in model.weights}
+    for part in np.array_split(recording.signal, math.ceil(len(recording.signal) / part_samples)):
+        signal = model.preprocessing.apply(part, recording.sample_rate)
+        view = np.lib.stride_tricks.sliding_window_view(signal, length)
+        starts = np.linspace(0, len(view) - 1, -(-len(signal) // length)).round().astype(int)
+        for name, weights in model.weights.items():
+            logits[name].append(predict(model.network, weights, view, starts, chosen)[0])
+    return {name: softmax(np.concatenate(each, dtype=float), 1) for name, each in logits.items()}
 
 
 def decide(

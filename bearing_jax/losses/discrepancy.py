@@ -42,6 +42,7 @@ def mmd(
     if unbiased and min(n, m) < 2:
         raise ValueError(f"The unbiased MMD needs two rows on each side, not {n} and {m}.")
     rows = centred(jnp.concatenate([source, target]))
+    kernel: Callable[[jax.Array, jax.Array], jax.Array]
     if bandwidths is None:
         kernel, widths = gaussian.ladder, gaussian.pooled_bandwidth(rows)
         kernels = gaussian.LADDER_KERNELS

@@ -30,7 +30,8 @@ def pair_sums(term: Term, rows: jax.Array, tags: Any, constants: Any) -> Any:
     """
 
     def tile_sums(pair: jax.Array | tuple[int, int]) -> Any:
-        blocks = term(*_tile(tiles, pair), constants)
+        distances, left, right = _tile(tiles, pair)
+        blocks = term(distances, left, right, constants)
         return jax.tree.map(lambda block: block.sum(), blocks)
 
     tiles, pairs = _split(rows, tags)
@@ -55,7 +56,7 @@ def _backward(term: Term, saved: Any, cotangents: Any) -> tuple[jax.Array, None,
         _, changes = jax.jvp(
             lambda d: term(d, left, right, constants), (distances,), (jnp.ones_like(distances),)
         )
-        return 4 * sum(jax.tree.leaves(jax.tree.map(jnp.multiply, cotangents, changes)))
+        return 4 * jax.tree.reduce(jnp.add, jax.tree.map(jnp.multiply, cotangents, changes))
 
     def pull(slope: jax.Array, own: jax.Array, other: jax.Array) -> jax.Array:
         return slope.sum(1, keepdims=True) * own - exact_matmul(slope, other)
@@ -72,7 +73,7 @@ def _backward(term: Term, saved: Any, cotangents: Any) -> tuple[jax.Array, None,
 
     if len(pairs) == 1:
         return pull(slopes((0, 0)), rows, rows), None, None
-    gradient, _ = jax.lax.scan(add_tile, jnp.zeros_like(blocks), pairs)
+    gradient, _ = jax.lax.scan(add_tile, jnp.zeros_like(blocks), jnp.asarray(pairs))
     return gradient.reshape(-1, rows.shape[1])[: len(rows)], None, None
 
 

@@ -79,7 +79,8 @@ def _embedding(axes: Axes, domains: Mapping[str, Evaluation]) -> None:
     names, colours = np.unique(labels, return_inverse=True)
     for marker in _MARKERS.values():
         shown = markers == marker
-        axes.scatter(*points[shown].T, 18, [f"C{i}" for i in colours[shown]], marker=marker)
+        x, y = points[shown].T
+        axes.scatter(x, y, s=18, c=[f"C{i}" for i in colours[shown]], marker=marker)
     keys = [Line2D([], [], color=f"C{i}", linewidth=6) for i in range(len(names))]
     keys += [Line2D([], [], color="grey", marker=each, linestyle="") for each in _MARKERS.values()]
     axes.legend(

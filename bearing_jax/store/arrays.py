@@ -11,20 +11,14 @@ from bearing_jax.errors import InputError
 
 def save_arrays(folder: Path, tree: Any) -> None:
     """Saves a tree's leaves by name. The folder appears whole or not at all."""
-    from orbax.checkpoint import v1 as orbax
-
-    with _alone():
-        orbax.save_checkpointables(folder.resolve(), {"arrays": _named(jax.device_get(tree))})
+    _checkpointer().save(folder.resolve(), _named(jax.device_get(tree)))
 
 
 def load_arrays(folder: Path, like: Any) -> Any:
     """Loads NumPy arrays into the structure of `like`, whose leaves give the shapes."""
-    from orbax.checkpoint import v1 as orbax
-
     expected = _named(like)
     try:
-        with _alone():
-            found = orbax.load_checkpointables(folder.resolve())["arrays"]
+        found = _checkpointer().restore(folder.resolve())
         leaves = [np.asarray(found[name], leaf.dtype) for name, leaf in expected.items()]
     except Exception as error:  # Orbax and TensorStore report damage with many types.
         raise InputError(f"{folder} is damaged or incomplete ({type(error).__name__}).") from error
@@ -40,10 +34,15 @@ def _named(tree: Any) -> dict[str, Any]:
     }
 
 
-def _alone() -> Any:
-    """Every process of a run has the whole state, so one reads and writes without the others."""
-    from orbax.checkpoint import v1 as orbax
+def _checkpointer() -> Any:
+    """Every process of a run has the whole state, so one reads and writes without the others.
+
+    Orbax's v1 functions cannot do that: they start by comparing the path with every process.
+    """
+    from orbax import checkpoint as orbax
 
     here = jax.process_index()
-    options = orbax.options.MultiprocessingOptions(primary_host=here, active_processes={here})
-    return orbax.Context(multiprocessing_options=options if jax.process_count() > 1 else None)
+    alone = orbax.options.MultiprocessingOptions(primary_host=here, active_processes={here})
+    options = alone if jax.process_count() > 1 else orbax.options.MultiprocessingOptions()
+    handler = orbax.PyTreeCheckpointHandler(multiprocessing_options=options)
+    return orbax.Checkpointer(handler, multiprocessing_options=options)

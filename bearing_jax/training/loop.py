@@ -26,7 +26,7 @@ def stages(program: Program, schedule: Schedule, state: State, step: int) -> Ite
     """Trains from `step` to the end, pausing wherever an evaluation or a checkpoint is due."""
     config = schedule.config
     periods = [
-        schedule.steps_per_epoch * (epochs or config.epochs)
+        schedule.steps_per_epoch * (epochs or schedule.epochs)
         for epochs in (config.eval_every, config.checkpoint_every)
     ]
     at_once = steps_per_call(program, config.batch_size)

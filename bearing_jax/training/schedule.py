@@ -42,8 +42,12 @@ class Schedule:
         return -(-int(counts.max() * np.count_nonzero(counts)) // self.config.batch_size)
 
     @property
+    def epochs(self) -> int:
+        return self.config.epochs or -(-self.config.min_steps // self.steps_per_epoch)
+
+    @property
     def steps(self) -> int:
-        return self.steps_per_epoch * self.config.epochs
+        return self.steps_per_epoch * self.epochs
 
     def buffer(self) -> np.ndarray:
         """All training samples. Padding to a round size lets similar tasks share compiled code."""
@@ -86,8 +90,8 @@ class Schedule:
             orders.append(self._rng(_TARGET, epoch).permutation(len(self.target)))
         return np.stack([np.resize(order, shape) for order in orders])
 
-    def _rng(self, stream: int, index: int) -> np.random.Generator:
-        return np.random.default_rng([self.seed, stream, index])
+    def _rng(self, stream: int, index: int | np.integer) -> np.random.Generator:
+        return np.random.default_rng([self.seed, stream, int(index)])
 
 
 def schedule_for(task: Task, config: Config, uses_target: bool) -> Schedule:

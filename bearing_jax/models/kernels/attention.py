@@ -33,8 +33,8 @@ def attend(query: jax.Array, key: jax.Array, value: jax.Array, backend: Backend)
 
 
 def _plain(query: jax.Array, key: jax.Array, value: jax.Array) -> jax.Array:
-    scores = jnp.matmul(query, key.mT, preferred_element_type=jnp.float32)
-    return jax.nn.softmax(scores).astype(value.dtype) @ value
+    scores = jnp.matmul(query, key.mT, precision="highest", preferred_element_type=jnp.float32)
+    return jnp.matmul(jax.nn.softmax(scores).astype(value.dtype), value, precision="highest")
 
 
 def _scores(keys: jax.Array, queries: jax.Array, precision: str) -> jax.Array:

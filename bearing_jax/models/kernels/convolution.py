@@ -10,22 +10,40 @@ import numpy as np
 from bearing_jax.backend import Backend
 from bearing_jax.models.kernels.memory import matmul, pack, stored, swapped
 
+_LAYOUT = ("NWC", "WIO", "NWC")
+
 
 def convolve(x: jax.Array, kernel: jax.Array, stride: int, backend: Backend) -> jax.Array:
     """Convolves (..., length, in) with a float32 kernel (taps, in, out)."""
-    flat = x.astype(backend.dtype).reshape(-1, *x.shape[-2:])
+    x = x.astype(backend.dtype)
+    flat = x.reshape(-1, *x.shape[-2:])
     if backend.on_cpu:
         out = _by_products(flat, kernel, stride, flat.shape[1], backend.precision)
+    elif 1 in kernel.shape[:2]:
+        return _thin(x, kernel.astype(x.dtype), stride)
     else:
-        padding = (len(kernel) - 1) // 2
+        padding = [((len(kernel) - 1) // 2,) * 2]
         out = jax.lax.conv_general_dilated(
             flat,
-            kernel.astype(backend.dtype),
+            kernel.astype(x.dtype),
             (stride,),
-            [(padding, padding)],
-            dimension_numbers=("NWC", "WIO", "NWC"),
+            padding,
+            None,
+            None,
+            _LAYOUT,
+            precision="highest",
         )
     return out.reshape(*x.shape[:-2], *out.shape[1:])
+
+
+def _thin(x: jax.Array, kernel: jax.Array, stride: int) -> jax.Array:
+    """With one tap or one input channel, a plain product is several times faster than cuDNN."""
+    taps = len(kernel)
+    padded = jnp.pad(x, [(0, 0)] * (x.ndim - 2) + [((taps - 1) // 2,) * 2, (0, 0)])
+    reach = padded.shape[-2] - taps + 1
+    shifted = [jax.lax.slice_in_dim(padded, i, i + reach, stride, x.ndim - 2) for i in range(taps)]
+    patches = jnp.concatenate(shifted, -1)
+    return jnp.matmul(patches, kernel.reshape(patches.shape[-1], -1), precision="highest")
 
 
 def _patches(x: jax.Array, taps: int, stride: int, before: int, count: int) -> jax.Array:

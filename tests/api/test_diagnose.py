@@ -1,0 +1,80 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+import scipy.signal
+
+from bearing_jax import InputError, Recording, diagnose, load_model
+from bearing_jax.diagnosis.verdict import decide
+from tests.support import RATE, TONES, launch, tiny_recordings, tone, write_manifest
+
+# Two tones at once, so that no probability saturates and hides a change.
+AMBIGUOUS = np.concatenate([tone("inner", 1) + weight * tone("outer", 1) for weight in (0.5, 1, 2)])
+
+
+@pytest.fixture(scope="module")
+def model(tiny_run):
+    return load_model(tiny_run)
+
+
+def test_unseen_recordings_are_named(model):
+    assert [each.verdict for each in diagnose(tiny_recordings(2), model)] == list(TONES)
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-9, 0), (1e9, 0), (1, 1e4), (0.01, -5)])
+def test_scale_and_offset_change_no_probability(model, scale, offset):
+    plain, moved = diagnose([AMBIGUOUS, AMBIGUOUS * scale + offset], model, sample_rate=RATE)
+    assert plain.confidence < 0.9
+    assert moved.probabilities == pytest.approx(plain.probabilities, abs=1e-4)
+
+
+def test_a_higher_rate_gives_the_same_answer_and_a_lower_one_none(model):
+    plain, fast, slow = diagnose(
+        [
+            Recording(scipy.signal.resample(AMBIGUOUS, 6 * rate), rate)
+            for rate in (RATE, 25_600, 2000)
+        ],
+        model,
+    )
+    assert fast.probabilities == pytest.approx(plain.probabilities, abs=0.01)
+    assert slow.verdict == "unusable"
+    assert "the model needs 4000 Hz" in slow.reasons[0]
+
+
+def test_a_fresh_process_needs_only_the_model(tiny_run, model, tmp_path):
+    for name in ("run.json", "model"):
+        (shutil.copy if "." in name else shutil.copytree)(tiny_run / name, tmp_path / name)
+    mixed = Recording(AMBIGUOUS, RATE, name="mixed")
+    manifest = write_manifest(tmp_path / "data", [*tiny_recordings(2), mixed])
+    (tmp_path / "data/normal2.npy").write_bytes(b"\x93NUMPY")
+    rows = launch("diagnose", manifest, f"--model={tmp_path}")
+    assert [row["verdict"] for row in rows] == ["inner", "unusable", "outer", "uncertain"]
+    assert set(rows[0]) == {"path", "verdict", "confidence", "probabilities", "reasons"}
+    assert rows[3]["probabilities"] == pytest.approx(diagnose(mixed, model)[0].probabilities)
+
+
+@pytest.mark.parametrize("signal", [np.zeros(8000), np.full(8000, np.nan), np.arange(100.0)])
+def test_a_signal_that_holds_no_evidence_is_unusable(model, signal):
+    assert diagnose(signal, model, sample_rate=RATE)[0].verdict == "unusable"
+
+
+def test_a_dissenting_network_makes_the_verdict_uncertain():
+    inner, outer = np.tile([0.9, 0.1], (5, 1)), np.tile([0.2, 0.8], (5, 1))
+    classes = ("inner", "outer")
+    assert decide("x", {"dbda": inner, "source_only": inner}, classes, []).verdict == "inner"
+    split = decide("x", {"dbda": inner, "source_only": outer}, classes, [])
+    assert split.verdict == "uncertain"
+    assert split.reasons == ["5 of 5 windows say inner", "the source_only network says outer"]
+
+
+def test_a_model_that_cannot_be_opened_says_why(tiny_run, tmp_path):
+    with pytest.raises(InputError, match="holds no run"):
+        load_model(tmp_path)
+    shutil.copy(tiny_run / "run.json", tmp_path)
+    (tmp_path / "model/dbda").mkdir(parents=True)
+    with pytest.raises(InputError, match="damaged or incomplete"):
+        load_model(tmp_path)
+    (tmp_path / "run.json").write_text(json.dumps({"format_version": 2}))
+    with pytest.raises(InputError, match="Upgrade"):
+        load_model(tmp_path)

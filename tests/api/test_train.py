@@ -1,0 +1,123 @@
+import dataclasses
+import json
+import shutil
+
+import filelock
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+
+from bearing_jax import DivergedError, InputError, diagnose, load_model, train
+from bearing_jax.methods import SOURCE_ONLY, Method
+from bearing_jax.store.history import read_history
+from tests.support import flat, on_cpu, saved_weights, tiny_config, tiny_recordings
+
+
+def run(workdir, config=None, **arguments):
+    arguments = {"source": tiny_recordings(0), "target": tiny_recordings(1)} | arguments
+    return train(config or tiny_config(), workdir=workdir, figure=False, **arguments)
+
+
+def relabelled(labels):
+    pairs = zip(tiny_recordings(1), labels, strict=True)
+    return [dataclasses.replace(each, label=label) for each, label in pairs]
+
+
+def test_a_run_learns_and_records_what_it_is(tiny_run):
+    result = json.loads((tiny_run / "result.json").read_text())
+    assert result["target"]["accuracy"] == result["target"]["balanced_accuracy"] == 1
+    sizes = ("steps", "resumed_from_step", "batch_size", "window", "labelled_target_windows")
+    assert [result[name] for name in sizes] == [48, 0, 16, 256, 0]
+    record = json.loads((tiny_run / "run.json").read_text())
+    assert record["format_version"] == 1
+    assert record["classes"] == ["inner", "normal", "outer"]
+    assert record["config"]["train"]["learning_rate"] == 3e-3
+    assert record["versions"]["jax"] == jax.__version__
+    assert len({each["sha256"] for domain in record["data"].values() for each in domain}) == 6
+    assert [row["step"] for row in read_history(tiny_run)] == list(range(1, 49))
+    assert (tiny_run / "figure.png").read_bytes().startswith(b"\x89PNG")
+
+
+@on_cpu
+@pytest.mark.parametrize("labels", [("outer", "inner", "cage"), (None, None, None)])
+def test_target_labels_and_file_order_change_no_weight(tiny_run, tmp_path, labels):
+    result = run(tmp_path, target=relabelled(labels)[::-1])
+    np.testing.assert_array_equal(saved_weights(tmp_path), saved_weights(tiny_run))
+    assert result["target"]["accuracy"] == 0 if labels[0] else "target" not in result
+
+
+@on_cpu
+def test_evaluating_and_saving_change_no_weight(tiny_run, tmp_path):
+    config = tiny_config()
+    config.train.eval_every = config.train.checkpoint_every = 0
+    run(tmp_path, config)
+    np.testing.assert_array_equal(saved_weights(tmp_path), saved_weights(tiny_run))
+    assert [row["step"] for row in read_history(tmp_path) if "target_accuracy" in row] == [48]
+
+
+def test_a_target_may_lack_classes(tmp_path):
+    assert list(run(tmp_path, target=tiny_recordings(1)[2:])["target"]["recall"]) == ["outer"]
+
+
+@on_cpu
+def test_the_source_only_network_never_sees_the_target(tmp_path):
+    config = tiny_config()
+    config.compare_source_only = True
+    assert run(tmp_path / "both", config)["source_only"]["accuracy"] > 0.9
+    run(tmp_path / "alone", method=SOURCE_ONLY, target=None)
+    beside = flat(load_model(tmp_path / "both").weights["source_only"])
+    np.testing.assert_array_equal(beside, saved_weights(tmp_path / "alone"))
+
+
+def test_a_finished_run_is_not_trained_again(tiny_run, tmp_path):
+    shutil.copytree(tiny_run, tmp_path, dirs_exist_ok=True)
+    result = run(tmp_path)
+    assert (result["resumed_from_step"], result["target"]["accuracy"]) == (48, 1)
+    assert read_history(tmp_path) == read_history(tiny_run)
+
+
+@on_cpu
+def test_a_damaged_newest_checkpoint_gives_way_to_the_one_before(tiny_run, tmp_path):
+    shutil.copytree(tiny_run, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("model"))
+    for path in (tmp_path / "checkpoints/dbda/48").rglob("*"):
+        if path.is_file():
+            path.write_bytes(path.read_bytes()[:10])
+    with pytest.warns(UserWarning, match="damaged"):
+        assert run(tmp_path)["resumed_from_step"] == 40
+    np.testing.assert_array_equal(saved_weights(tmp_path), saved_weights(tiny_run))
+
+
+def test_a_workdir_with_another_run_is_refused_and_left_alone(tiny_run):
+    def contents():
+        return {path: path.read_bytes() for path in tiny_run.rglob("*") if path.is_file()}
+
+    before = contents()
+    with pytest.raises(InputError, match=r"config\.seed is 0 there and 1 here"):
+        run(tiny_run, dataclasses.replace(tiny_config(), seed=1))
+    with pytest.raises(InputError, match="the target recordings or their labels differ"):
+        run(tiny_run, target=tiny_recordings(2))
+    assert contents() == before
+
+
+def test_other_files_and_other_processes_are_respected(tmp_path):
+    with filelock.FileLock(tmp_path / ".lock"), pytest.raises(InputError, match="Another process"):
+        run(tmp_path)
+    (tmp_path / "result.json").write_text("mine")
+    with pytest.raises(InputError, match=r"holds result\.json"):
+        run(tmp_path)
+
+
+def test_a_non_finite_loss_names_its_step_and_keeps_the_last_checkpoint(tmp_path):
+    def loss(batch, params, config):
+        value = jnp.square(batch.source.features @ params["direction"]).mean()
+        return jnp.where(batch.progress * 48 > 18.5, jnp.nan, value), {}
+
+    def init(key, features, classes):
+        return {"direction": jax.random.normal(key, (features,))}
+
+    with pytest.raises(DivergedError, match="step 20: the loss is not finite"):
+        run(tmp_path, method=Method("mine", loss, uses_target=False, init=init))
+    assert {each.name for each in (tmp_path / "checkpoints/mine").iterdir()} == {"8", "16"}
+    with pytest.raises(InputError, match="not finished"):
+        diagnose(tiny_recordings(0), tmp_path)

@@ -1,0 +1,58 @@
+import jax
+import numpy as np
+import pytest
+
+from bearing_jax import backend, load_model
+from bearing_jax.config import ModelConfig
+from bearing_jax.models import attenresnet
+from bearing_jax.models.inference import predict, recompute_statistics
+from bearing_jax.models.layers import Mode
+from bearing_jax.models.network import network_named
+from tests.support import relative_error
+
+
+def shapes(config, length):
+    network = network_named(config, 4)
+    weights = jax.eval_shape(network.init, np.uint32(0))
+    windows = jax.ShapeDtypeStruct((1, 5, length), "f4")
+    mode = Mode(backend.Backend("cpu"))
+    return weights, jax.eval_shape(lambda w, x: network.apply(w, x, mode), weights, windows)
+
+
+def test_blocks_have_the_sizes_of_the_papers_table(monkeypatch):
+    sizes, call = [], attenresnet.BasicBlock.__call__
+
+    def recording(*arguments):
+        sizes.append((out := call(*arguments)).shape[2:])
+        return out
+
+    monkeypatch.setattr(attenresnet.BasicBlock, "__call__", recording)
+    weights, _ = shapes(ModelConfig(), 2000)
+    assert sizes[1::2] == [(500, 32), (250, 64), (125, 128), (63, 256)]
+    assert sum(each.size for each in weights.params.values()) == pytest.approx(1.05e6, rel=0.01)
+
+
+@pytest.mark.parametrize(("length", "attention"), [(32, True), (1023, False), (10_000, True)])
+def test_any_length_with_or_without_attention(length, attention):
+    weights, (logits, features, _) = shapes(ModelConfig(attention=attention), length)
+    assert (logits.shape, features.shape) == ((1, 5, 4), (1, 5, 256))
+    assert any("attention" in name for name in weights.params) == attention
+
+
+def test_a_prediction_does_not_depend_on_its_batch(tiny_run):
+    model, exact = load_model(tiny_run), backend.detect("float32")
+    windows = np.random.default_rng(0).standard_normal((700, 256), "f4")
+    together = predict(model.network, model.weights["dbda"], windows, np.arange(700), exact)[0]
+    alone = predict(model.network, model.weights["dbda"], windows, np.array([699]), exact)[0]
+    assert relative_error(alone, together[699:]) < 1e-4
+
+
+def test_recomputed_statistics_are_those_of_the_windows(tiny_run):
+    model = load_model(tiny_run)
+    windows = np.random.default_rng(0).standard_normal((200, 256), "f4")
+    weights = recompute_statistics(
+        model.network, model.weights["dbda"], windows, np.arange(200), backend.detect()
+    )
+    # White noise of unit power leaves a filter with the power of its taps.
+    power = np.square(weights.params["stem.conv.kernel"]).sum((0, 1))
+    np.testing.assert_allclose(weights.statistics["stem.norm.variance"], power, rtol=0.06)

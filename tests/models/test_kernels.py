@@ -1,0 +1,115 @@
+"""Each hand-written kernel, and its gradient, against JAX's own operation."""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+
+from bearing_jax.backend import Backend
+from bearing_jax.models.kernels.attention import attend
+from bearing_jax.models.kernels.convolution import convolve
+from bearing_jax.models.kernels.masks import keep_mask
+from bearing_jax.models.kernels.memory import as_float, in_chunks, pack
+from bearing_jax.models.kernels.normalization import normalize
+from bearing_jax.models.kernels.pooling import max_pool
+from tests.support import relative_error
+
+PLATFORM = jax.default_backend()
+BACKENDS = pytest.mark.parametrize(
+    "backend",
+    sorted({Backend(PLATFORM), Backend(PLATFORM, "bfloat16"), Backend("gpu")}, key=str),
+    ids=lambda backend: f"{backend.platform}-{backend.precision}",
+)
+
+
+def assert_same(ours, reference, shapes, precision="float32"):
+    rng = np.random.default_rng(0)
+    arrays = [rng.standard_normal(shape, "f4") for shape in shapes]
+    pull = rng.standard_normal(jax.eval_shape(reference, *arrays).shape, "f4")
+
+    def value_and_gradients(function):
+        out, backward = jax.vjp(lambda *each: function(*each).astype("f4"), *arrays)
+        return out, *backward(pull)
+
+    with jax.default_matmul_precision("highest"):
+        expected = jax.jit(lambda: value_and_gradients(reference))()
+    out, backward = jax.jit(lambda *a: jax.vjp(lambda *b: ours(*b).astype("f4"), *a))(*arrays)
+    found = out, *jax.jit(lambda backward, pull: backward(pull))(backward, pull)
+    for each, wanted in zip(found, expected, strict=True):
+        assert each.shape == wanted.shape
+        assert relative_error(each, wanted) < (1e-4 if precision == "float32" else 0.05)
+
+
+@BACKENDS
+@pytest.mark.parametrize(
+    ("length", "taps", "stride", "inputs", "outputs"),
+    [
+        (20, 3, 1, 8, 8),
+        (21, 3, 2, 5, 3),
+        (20, 1, 2, 8, 16),
+        (21, 1, 1, 8, 1),
+        (33, 7, 2, 1, 8),
+        (1, 3, 1, 4, 4),
+        (100, 64, 16, 1, 4),
+        (11, 4, 1, 2, 6),
+    ],
+)
+def test_convolution(backend, length, taps, stride, inputs, outputs):
+    def reference(x, kernel):
+        padding, layout = [((taps - 1) // 2,) * 2], ("NWC", "WIO", "NWC")
+        return jax.lax.conv_general_dilated(x, kernel, (stride,), padding, None, None, layout)
+
+    shapes = [(3, length, inputs), (taps, inputs, outputs)]
+    assert_same(lambda x, k: convolve(x, k, stride, backend), reference, shapes, backend.precision)
+
+
+@BACKENDS
+@pytest.mark.parametrize(("length", "head", "width"), [(401, 4, 32), (9, 16, 136), (2, 1, 3)])
+def test_attention(backend, length, head, width):
+    assert_same(
+        lambda q, k, v: attend(q, k, v, backend),
+        lambda q, k, v: jax.nn.softmax(q @ k.mT) @ v,
+        [(7, length, head), (7, length, head), (7, length, width)],
+        backend.precision,
+    )
+
+
+@pytest.mark.parametrize("length", [1, 8, 9])
+def test_max_pool(length):
+    def reference(x):
+        padding = ((0, 0), (1, 1), (0, 0))
+        return jax.lax.reduce_window(x, -np.inf, jax.lax.max, (1, 3, 1), (1, 2, 1), padding)
+
+    assert_same(max_pool, reference, [(2, length, 3)])
+
+
+def test_a_tie_in_a_pool_passes_its_gradient_on_once():
+    assert jax.grad(lambda x: max_pool(x).sum())(jnp.ones((1, 8, 1))).sum() == 4
+
+
+def test_batch_norm_treats_each_domain_by_itself():
+    assert_same(
+        lambda x, scale, bias: normalize(x + 3, scale, bias, None)[0],
+        lambda x, scale, bias: jax.nn.standardize(x, (1, 2)) * scale + bias,
+        [(2, 5, 7, 3), (3,), (3,)],
+    )
+
+
+def test_dropout_masks_have_their_rate_and_no_pattern():
+    masks = np.asarray(keep_mask(jnp.arange(8, dtype="u4"), (900, 32), 0.35), float)
+    assert masks.mean() == pytest.approx(0.65, abs=0.003)
+    for axis in range(3):
+        neighbours = np.corrcoef(masks.ravel(), np.roll(masks, 1, axis).ravel())[0, 1]
+        assert abs(neighbours) < 0.01
+
+
+def test_packing_rounds_to_the_nearest_bfloat16_and_keeps_nan():
+    values = jnp.array([1.003, 1.005, -257.9, 1e-20, 0, np.inf, np.nan], "f4")
+    packed = as_float(pack(values, "bfloat16"))
+    np.testing.assert_array_equal(packed.astype("f4"), values.astype("bfloat16").astype("f4"))
+
+
+@pytest.mark.parametrize("limit", [0, 3, 4, 20])
+def test_chunks_cover_every_row(limit):
+    rows = jnp.arange(22.0).reshape(11, 2)
+    np.testing.assert_array_equal(in_chunks(jnp.square, limit, rows), rows**2)

@@ -1,0 +1,74 @@
+"""A task small enough to train in seconds. Tests share it, and so share its compiled step."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import jax
+import numpy as np
+import pytest
+
+from bearing_jax import Config, Recording, load_model
+from bearing_jax.config import DataConfig, LossConfig, ModelConfig, TrainConfig
+
+ROOT = Path(__file__).parents[1]
+RATE = 4000
+TONES = {"inner": 300, "normal": 700, "outer": 1200}
+
+on_cpu = pytest.mark.skipif(
+    "__import__('jax').default_backend() != 'cpu'", reason="needs the CPU's bitwise repeatability"
+)
+
+
+def tiny_config():
+    return Config(
+        name="tiny",
+        data=DataConfig(window=256, hop=128),
+        model=ModelConfig(width=8),
+        loss=LossConfig(warmup=0.25),
+        train=TrainConfig(epochs=6, batch_size=16, learning_rate=3e-3, checkpoint_every=1),
+    )
+
+
+def tone(label, seed, samples=8000, rate=RATE):
+    rng = np.random.default_rng([seed, TONES[label]])
+    wave = np.sin(2 * np.pi * (TONES[label] + 10 * seed) * np.arange(samples) / rate)
+    return wave + 0.3 * rng.standard_normal(samples)
+
+
+def tiny_recordings(seed):
+    return [Recording(tone(label, seed), RATE, label, name=f"{label}{seed}") for label in TONES]
+
+
+def write_manifest(folder, recordings):
+    folder.mkdir()
+    rows = ["path,label,sample_rate"]
+    for each in recordings:
+        np.save(folder / f"{each.name}.npy", each.signal)
+        rows.append(f"{each.name}.npy,{each.label or ''},{each.sample_rate}")
+    (folder / "manifest.csv").write_text("\n".join(rows))
+    return folder / "manifest.csv"
+
+
+def command(*arguments):
+    return [sys.executable, str(ROOT / "launch.py"), *map(str, arguments)]
+
+
+def launch(*arguments, **options):
+    """Runs a command with --json in a fresh process, and returns the objects it prints."""
+    done = subprocess.run(command(*arguments, "--json"), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def flat(tree):
+    return np.concatenate([np.ravel(leaf) for leaf in jax.tree.leaves(jax.device_get(tree))])
+
+
+def saved_weights(workdir):
+    return flat(load_model(workdir).weights)
+
+
+def relative_error(found, expected):
+    return np.linalg.norm(flat(found) - flat(expected)) / np.linalg.norm(flat(expected))
