@@ -8,6 +8,7 @@ import numpy as np
 from bearing_jax.data.names import normalise
 from bearing_jax.data.quantities import INTERVAL, SAMPLE_RATE, SPEED, named
 from bearing_jax.data.readers.contents import Series
+from bearing_jax.data.readers.failures import SPECTRUM
 from bearing_jax.errors import InputError
 
 _TIME_WORDS = r"t|times?|time_?stamps?|date_?time|elapsed(_time)?|zeit|temps|tiempo|x_value"
@@ -22,6 +23,8 @@ _NOT_VIBRATION = re.compile(
     r"(^|_)(temp(eratur(e)?)?|tacho?(meter)?|trigger|keyphasor|speed|torque|label|class|status"
     r"|battery|humidity)(_|$)"
 )
+_VIBRATION = re.compile(r"(^|_)(acc|vib|beschl)")
+_LONG_UNITS = {"min": 60.0, "minutes": 60.0, "h": 3600.0, "hours": 3600.0, "days": 86400.0}
 _EXCERPT = 4096
 _MAX_LISTED = 20
 
@@ -64,8 +67,10 @@ def choose(channels: Sequence[Series], wanted: str | None) -> tuple[Series, list
 def time_axis(axes: Sequence[Series], channel: Series, series: Sequence[Series]) -> Series | None:
     """The times of `channel`. Of several, it takes the best named, then the nearest before it."""
     fitting = [axis for axis in axes if len(axis.values) == len(channel.values)]
-    if any(_FREQUENCY.fullmatch(_leaf(axis)) or axis.unit == "hz" for axis in fitting):
-        raise InputError("holds a spectrum, not a waveform. Export the time signal.")
+    has_frequencies = any(_FREQUENCY.fullmatch(_leaf(one)) or one.unit == "hz" for one in fitting)
+    # A saved workspace holds the axis of its FFT beside the times.
+    if has_frequencies and not any(map(_called_time, fitting)):
+        raise InputError(SPECTRUM)
     position = {id(one.values): index for index, one in enumerate(series)}
 
     def nearness(axis: Series) -> tuple[bool, bool, bool, int]:
@@ -84,11 +89,23 @@ def time_axis(axes: Sequence[Series], channel: Series, series: Sequence[Series])
 def time_unit(axis: Series) -> float | None:
     """Seconds per unit of `axis`, if its name or unit says."""
     words = [axis.unit, *reversed(normalise(axis.name).split("_"))]
-    return next((INTERVAL.units[word] for word in words if word in INTERVAL.units), None)
+    # Alone, `min` and `h` may be a minimum and a height.
+    units = INTERVAL.units | (_LONG_UNITS if re.match(f"({_TIME_WORDS})(_|$)", _leaf(axis)) else {})
+    return next((units[word] for word in words if word in units), None)
+
+
+def is_auxiliary(name: str) -> bool:
+    """Whether `name` is that of a speed, a temperature or the like."""
+    quantity = named(name, SPEED) or named(name, SAMPLE_RATE)
+    return bool(quantity or _NOT_VIBRATION.search(_last_part(name)))
 
 
 def _leaf(series: Series) -> str:
-    return normalise(series.name.rstrip(".").rpartition(".")[2])
+    return _last_part(series.name)
+
+
+def _last_part(name: str) -> str:
+    return normalise(name.rstrip(".").rpartition(".")[2])
 
 
 def _called_time(series: Series) -> bool:
@@ -117,15 +134,12 @@ def _is_counter(axis: Series) -> bool:
 
 
 def _vibration(channels: Sequence[Series]) -> Sequence[Series]:
-    def is_auxiliary(channel: Series) -> bool:
-        quantity = named(channel.name, SPEED) or named(channel.name, SAMPLE_RATE)
-        return bool(quantity or _NOT_VIBRATION.search(_leaf(channel)))
-
     if len(channels) == 1:
         return channels
-    possible = [channel for channel in channels if not is_auxiliary(channel)]
-    varying = [channel for channel in possible if _varies(channel.values)]
-    return varying or possible
+    possible = [channel for channel in channels if not is_auxiliary(channel.name)]
+    # A dead accelerometer must not hand the diagnosis to whatever else was logged.
+    kept = [one for one in possible if _varies(one.values) or _VIBRATION.search(_leaf(one))]
+    return kept or possible
 
 
 def _varies(values: np.ndarray) -> bool:

@@ -1,12 +1,11 @@
 """A channel's sample rate and shaft speed: from the user where given, else from its file."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from bearing_jax.data.channels import time_unit
+from bearing_jax.data.channels import is_auxiliary, time_unit
 from bearing_jax.data.names import normalise
 from bearing_jax.data.quantities import (
     INTERVAL,
@@ -28,6 +27,9 @@ _INTERVAL_ROUNDING = 1e-5
 _TIME_UNITS = {"seconds": 1.0, "milliseconds": 1e-3, "microseconds": 1e-6, "nanoseconds": 1e-9}
 _SLOWEST_IN_SECONDS = 60
 """Below this rate in Hz, times without a unit are as likely to be milliseconds."""
+_FASTEST_IN_SECONDS = 2e6
+_DAYS_SINCE_1900 = 30_000
+"""Times past both are dates as Excel and MATLAB count them, in days."""
 
 
 class Finding(NamedTuple):
@@ -45,7 +47,7 @@ def find_sample_rate(
     """The rate in Hz, with what the `times` say about gaps."""
     if given is not None and not 0 < given < math.inf:
         raise InputError(f"the sample rate {given:g} is impossible. Give --sample_rate in Hz.")
-    stated = _stated(_facts(contents), contents.decimal, channel, SAMPLE_RATE)
+    stated = _stated(contents, channel, SAMPLE_RATE)
     spaced = _from_interval(contents, channel)
     timed = _from_times(times, given or stated.value or spaced.value) if times else Finding()
     # Intervals are printed to a few digits, so they count only where nothing else speaks.
@@ -69,7 +71,7 @@ def find_rpm(contents: Contents, channel: Series, given: float | None) -> Findin
     """The shaft speed in rpm. Its direction does not matter."""
     if given is not None and not 0 <= given < math.inf:
         raise InputError(f"the speed {given:g} is impossible. Give --rpm in revolutions a minute.")
-    stated = _stated(_facts(contents), contents.decimal, channel, SPEED)
+    stated = _stated(contents, channel, SPEED)
     if given is None:
         return stated._replace(notes=(f"{stated.doubt}; give --rpm",) if stated.doubt else ())
     if stated.value is None or _same(stated.value, given, _SAME_SPEED):
@@ -100,17 +102,21 @@ def _facts(contents: Contents) -> list[Fact]:
     return [(spelled_out(name), value) for name, value in facts]
 
 
-def _stated(
-    facts: Sequence[Fact], decimal: str | None, channel: Series, quantity: Quantity
-) -> Finding:
+def _stated(contents: Contents, channel: Series, quantity: Quantity) -> Finding:
     """The value named most closely for `channel`: `X099RPM` for `X099_DE_time`."""
-    found = []
-    for name, value in facts:
+    found, own_name = [], normalise(channel.name)
+    for name, value in contents.facts if quantity is INTERVAL else _facts(contents):
+        if name.lower().endswith(f"_{own_name}"):  # `fs_vib` says what `vib_fs` does.
+            name = f"{own_name}_{name[: -len(own_name)]}"
         unit = value.lstrip("0123456789.,+- ") if isinstance(value, str) else ""
-        if match := named(name, quantity) or named(f"{name} {unit}", quantity):
-            own = not match.owner or f"{normalise(channel.name)}_".startswith(f"{match.owner}_")
-            found.append((len(match.owner) if own else -1, value, match.scale))
+        if not (match := named(name, quantity) or named(f"{name} {unit}", quantity)):
+            continue
+        if not match.owner or _owns(match.owner, channel):
+            found.append((len(match.owner), value, match.scale))
+        elif quantity is SPEED or not _is_another_channel(match.owner, contents):
+            found.append((-1, value, match.scale))
     nearest = max((closeness for closeness, _, _ in found), default=0)
+    decimal = contents.decimal
     try:
         values = {
             abs(parse(value, quantity, scale, decimal) if isinstance(value, str) else value * scale)
@@ -126,10 +132,20 @@ def _stated(
     return Finding(usable[0] if usable else None)
 
 
+def _owns(owner: str, series: Series) -> bool:
+    return f"{normalise(series.name)}_".startswith(f"{owner}_")
+
+
+def _is_another_channel(owner: str, contents: Contents) -> bool:
+    """Channels share the shaft's speed, but a tachometer may have a sample rate of its own."""
+    signals = (one for one in contents.series if not named(one.name, SAMPLE_RATE))
+    return is_auxiliary(owner) or any(_owns(owner, one) for one in signals)
+
+
 def _from_interval(contents: Contents, channel: Series) -> Finding:
     interval = Finding(channel.interval)
     if not (channel.interval and 0 < channel.interval < math.inf):
-        interval = _stated(contents.facts, contents.decimal, channel, INTERVAL)
+        interval = _stated(contents, channel, INTERVAL)
     if not interval.value:
         return Finding(doubt=interval.doubt or channel.missing_interval)
     return Finding(roundest(1 / interval.value, _INTERVAL_ROUNDING))
@@ -145,6 +161,10 @@ def _from_times(times: Series, expected: float | None) -> Finding:
             return Finding(notes=(f"{title} runs backwards",), doubt=f"{title} runs backwards")
         return Finding(doubt=f"{title} does not advance")
     unit = time_unit(times) or _unit_since_1970(float(values[0]))
+    if unit is None and base.rate > _FASTEST_IN_SECONDS and values[0] > _DAYS_SINCE_1900:
+        unit = 86400.0
+    if unit is not None and unit > 1:  # The rate is a round number in seconds only.
+        return _from_times(times._replace(values=unit * (values - values[0]), unit="s"), expected)
     notes: tuple[str, ...] = ()
     if unit is None and expected:
         unit = min(_TIME_UNITS.values(), key=lambda u: abs(math.log(base.rate / u / expected)))

@@ -106,7 +106,7 @@ def _readings(path: Path, whole: bool) -> Iterator[tuple[list[list[str]], str | 
             yield as_text(rows), None
         return
     with open_text(path, MAX_BYTES) if whole else open_text(path) as file:
-        text = file.read(-1 if whole else _HEAD_CHARACTERS).lstrip("\ufeff")
+        text = file.read(-1 if whole else _HEAD_CHARACTERS)
     if not re.search("path|file|recording", text[:_HEAD_CHARACTERS].lower()):
         return
     for separator in sorted(",;\t|", key=text.count, reverse=True):

@@ -20,14 +20,15 @@ class Quantity(NamedTuple):
 SAMPLE_RATE = Quantity(
     "sample rate",
     r"(sampl(e|ing)?|scan|acquisition)_?(rate|freq(uency)?)|abtast(rate|frequenz)"
-    r"|samples_per_second|(?<![a-z])(fs|sr|s_?rate|f_?samp|sfreq)",
+    r"|samples_per_second|(?<![a-z])(fs|sr|s_?rate|f_?samp|sfreq|odr)",
     {"hz": 1, "khz": 1e3, "mhz": 1e6, "s_s": 1, "ks_s": 1e3, "sps": 1, "ksps": 1e3}
     | {"sa_s": 1, "ksa_s": 1e3, "samples_s": 1, "samples_sec": 1, "samples_per_second": 1},
     (100, 1e7),
 )
 INTERVAL = Quantity(
     "sample interval",
-    r"sampl(e|ing)_?(interval|period)|delta_?[xt]|time_?(step|increment)|(?<![a-z])dt|^increment",
+    r"sampl(e|ing)_?(interval|period)|delta_?[xt]|time_?(step|increment)|(?<![a-z])dt"
+    r"|(^|x_values_)increment",
     dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1.0)
     | dict.fromkeys(["ms", "msec", "millis", "millisecond", "milliseconds"], 1e-3)
     | dict.fromkeys(["us", "μs", "usec", "micros", "microsecond", "microseconds"], 1e-6)
@@ -42,6 +43,7 @@ SPEED = Quantity(
     (10, 1e5),
 )
 
+_LIMIT = re.compile(r"(^|_)(max(imum)?|min(imum)?|limit|alarm)(_|$)")
 _VALUE = re.compile(r"([-+]?(?:\d[\d.,' ]*|[.,]\d+)(?:e[-+]?\d+)?)\s*(\D.*)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
 
@@ -54,12 +56,14 @@ class Named(NamedTuple):
 
 
 def named(name: str, quantity: Quantity) -> Named | None:
-    """None unless `name` is a name of `quantity`."""
+    """None unless `name` is a name of `quantity`, and not of a limit on it."""
     units = "|".join(quantity.units)
     match = re.fullmatch(
         rf"(?P<owner>.*?)_?({quantity.names})(_?(in_)?(?P<unit>{units}))?", normalise(name)
     )
-    return match and Named(match["owner"], quantity.units.get(match["unit"], 1))
+    if not match or _LIMIT.search(match["owner"]):
+        return None
+    return Named(match["owner"], quantity.units.get(match["unit"], 1))
 
 
 def parse(text: str, quantity: Quantity, scale: float = 1, decimal: str | None = None) -> float:

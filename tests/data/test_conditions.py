@@ -109,3 +109,37 @@ def test_a_speed_counts_only_with_its_unit(load):
 def test_an_impossible_rate_is_refused(load, rate):
     with pytest.raises(InputError, match="impossible"):
         load("index", INDEX, given=rate)
+
+
+@pytest.mark.parametrize(
+    ("name", "times"),
+    [
+        ("time_min", INDEX / 12000 / 60),
+        ("Time (h)", INDEX / 12000 / 3600),
+        ("time", (45_000.5 + INDEX / 12000 / 86400).round(10)),
+        ("t", 739_000.5 + INDEX / 12000 / 86400),
+    ],
+    ids=["minutes", "hours", "Excel's days", "MATLAB's days"],
+)
+def test_times_in_units_longer_than_a_second(load, name, times):
+    recording = load(name, times)
+    assert (recording.sample_rate, recording.notes) == (12000, ())
+
+
+def test_a_limit_is_not_the_speed(load):
+    assert load("index", INDEX, fs=12000, max_rpm=3600).rpm is None
+
+
+def test_another_channel_s_rate_is_not_used(load, tmp_path):
+    with pytest.raises(InputError, match="does not state its sample rate"):
+        load("index", INDEX, tacho_sample_rate=1000)
+    assert load("index", INDEX, fs=1000, fs_accel=12000).sample_rate == 12000
+    de, fe = RNG.normal(size=(2, 2000))
+    np.savez(tmp_path / "b.npz", de=de, fe=fe, fe_fs=48000)
+    assert read(tmp_path / "b.npz", channel="fe").sample_rate == 48000
+    with pytest.raises(InputError, match="does not state its sample rate"):
+        read(tmp_path / "b.npz", channel="de")
+
+
+def test_a_workspace_with_an_fft_s_axis_is_still_a_waveform(load):
+    assert load("t", INDEX / 12000, f=INDEX / 5).sample_rate == 12000

@@ -5,6 +5,10 @@ import re
 from collections.abc import Sequence
 from enum import Enum
 
+from bearing_jax.errors import InputError
+
+Row = Sequence[str]
+
 WHITESPACE = " "
 COMMENT_MARKS = ("#", "%", ";", "//", "!")
 MISSING = re.compile(
@@ -41,6 +45,22 @@ def is_comment(line: str) -> bool:
     if line.startswith(";"):
         return kind(line.strip("; ").partition(";")[0].strip()) is Kind.TEXT
     return line.startswith(COMMENT_MARKS) and not MISSING.fullmatch(re.split("[,;\t]", line)[0])
+
+
+def has_number(row: Row) -> bool:
+    return any(kind(cell) is Kind.NUMBER for cell in row) and not is_comment(row[0])
+
+
+def has_thousands(row: Row) -> bool:
+    """Whether two cells may be the halves of a number such as `1,234.5`."""
+    return bool(re.search(r"(^|,)[-+]?[1-9]\d{0,2},\d{3}([.,]|$)", ",".join(row)))
+
+
+def surplus_cells(row: Row, width: int) -> InputError:
+    return InputError(
+        f"the row {', '.join(row)[:60]!r} has {len(row)} cells in a table of {width} columns. "
+        "Correct it, or export the numbers without thousands separators."
+    )
 
 
 def split(line: str, separator: str) -> list[str]:

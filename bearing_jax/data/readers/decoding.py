@@ -5,8 +5,6 @@ from typing import TextIO
 
 from charset_normalizer import from_bytes
 
-from bearing_jax.errors import InputError
-
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "latin_1"]
 """A header's few accents are too little to choose among more: `m/s²` passes for Chinese."""
 
@@ -17,7 +15,5 @@ def open_text(path: Path, evidence: int = 1 << 14) -> TextIO:
         start = file.read(evidence)
     if len(start) == evidence:
         start = start.rstrip(bytes(range(128, 256)))  # The cut may have split a character.
-    match = from_bytes(start, threshold=10, cp_isolation=_ENCODINGS).best()
-    if match is None:
-        raise InputError("is not text, or in a known format. Export it as CSV in UTF-8.")
-    return path.open(encoding=match.encoding, errors="replace")
+    encoding = from_bytes(start, threshold=10, cp_isolation=_ENCODINGS)[0].encoding
+    return path.open(encoding=encoding.replace("utf_8", "utf_8_sig"), errors="replace")

@@ -5,9 +5,9 @@ from pathlib import Path
 import pandas as pd
 
 from bearing_jax.data.readers.contents import Contents, Fact, Series
-from bearing_jax.data.readers.layout import SAMPLE_ROWS, find_facts, find_layout
+from bearing_jax.data.readers.headings import find_facts
+from bearing_jax.data.readers.layout import HEAD_ROWS, SAMPLE_ROWS, find_layout
 from bearing_jax.data.readers.table import from_table
-from bearing_jax.data.readers.text import HEAD_LINES
 from bearing_jax.data.readers.workbook import as_text, read_sheets
 
 _MAX_ROWS = 1 << 20
@@ -19,7 +19,7 @@ def read(path: Path) -> Contents:
     tables: dict[str, Contents] = {}
     facts: list[Fact] = []
     for name, rows in sheets.items():
-        head = as_text(rows[:HEAD_LINES])
+        head = as_text(rows[:HEAD_ROWS])
         holds_settings = len(rows) < min(4 * SAMPLE_ROWS, longest / 4)
         if not holds_settings and (layout := find_layout(head)):
             tables[name] = from_table([pd.DataFrame(rows[layout.start :])], layout)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from bearing_jax.errors import InputError
 
 DAMAGED = "It may be cut short or damaged: copy or export it again."
+SPECTRUM = "holds a spectrum, not a waveform. Export the time signal."
 
 
 @contextmanager

@@ -40,6 +40,7 @@ FORMATS = (
     TEXT,
 )
 SUFFIXES = {suffix: known for known in FORMATS for suffix in known.suffixes}
+_ARCHIVES = (".zip", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar")
 
 
 def identify(path: Path) -> Format:
@@ -54,6 +55,8 @@ def identify(path: Path) -> Format:
         raise InputError("is a web page, as a failed download leaves. Fetch the file again.")
     if start.startswith(b"version https://git-lfs"):
         raise InputError("is a Git LFS pointer. Fetch the file itself with: git lfs pull")
+    if path.suffix.lower() in _ARCHIVES:
+        raise InputError("is a compressed archive. Unpack it first.")
     signed = (known for known in FORMATS if re.match(known.signature, start, re.DOTALL))
     return next(signed, SUFFIXES.get(path.suffix.lower(), TEXT))
 

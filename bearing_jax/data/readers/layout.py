@@ -1,31 +1,35 @@
-"""Where a table's data begin, what its columns are called, and what the lines above it say."""
+"""Where a table's data begin, and which of its columns hold numbers or times."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from bearing_jax.data.names import normalise
-from bearing_jax.data.quantities import INTERVAL, SAMPLE_RATE, SPEED, named
-from bearing_jax.data.readers.cells import COMMENT_MARKS, MISSING, Kind, is_comment, kind
-from bearing_jax.data.readers.contents import Fact
+from bearing_jax.data.readers.cells import (
+    MISSING,
+    Kind,
+    Row,
+    has_number,
+    is_comment,
+    kind,
+)
+from bearing_jax.data.readers.headings import find_header, is_fact, is_unit
 from bearing_jax.errors import InputError
 
-Row = Sequence[str]
 Shape = tuple[tuple[int, Kind], ...]
 """Where a row has numbers and times."""
+
+HEAD_ROWS = 1000
+"""The data must begin within this many rows."""
 
 SAMPLE_ROWS = 32
 """How many rows, from the end of those at hand, show what a data row looks like."""
 
-_UNITS = {*INTERVAL.units, "", "g", "mg", "m_s2", "m_s_2", "mm_s", "mm_s2", "in_s", "v", "mv"}
-_UNITS |= {"volt", "volts", "pa", "n", "nm", "c", "hz", "rpm", "1_min", "counts", "unit", "units"}
-_UNITS |= set(SAMPLE_RATE.units)
 _ISO_STAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+[-+Z\d:]*")
-_BRACKETED = re.compile(r"[(\[].*[)\]]")
-_PAIR = re.compile(
-    r"([^\W\d][^=:;,\t]*?)[\s=:;,]+([-+]?\.?\d(?:[\d.']|[, ]\d|[eE][-+]?\d)*(?: ?[\w/]+)?)"
-)
+_FAILED_READING = re.compile(r"(?i)[-+]?(over|under)(load|flow|range)?|ovld|err(or)?|\?+")
+_OPENS_AS_DECIMAL = re.compile(r"[-+]?\d*[.,]\d")
 
 
 class Column(NamedTuple):
@@ -46,6 +50,7 @@ class Layout(NamedTuple):
     """Those that hold numbers or times."""
     preamble: Sequence[Row]
     width: int
+    notes: Sequence[str]
 
     @property
     def decimal(self) -> str | None:
@@ -55,7 +60,7 @@ class Layout(NamedTuple):
 
 def find_layout(rows: Sequence[Row]) -> Layout | None:
     """The layout of a table that begins with `rows`, or None if they hold no numbers."""
-    sample = [row for row in rows[-4 * SAMPLE_ROWS :] if _has_number(row)][-SAMPLE_ROWS:]
+    sample = [row for row in rows[-4 * SAMPLE_ROWS :] if has_number(row)][-SAMPLE_ROWS:]
     if not sample:
         return None
     shape = _usual_shape(sample)
@@ -64,7 +69,16 @@ def find_layout(rows: Sequence[Row]) -> Layout | None:
     positions = [position for position, _ in shape]
     start = _first_data_row(rows, dict(shape))
     width = max(map(len, sample))
-    names, units = _header(rows[:start], positions, width)
+    notes = []
+    if counts := _leading_counts(rows[start:], sample):
+        notes.append(f"the first lines ({', '.join(counts)}) are taken for settings, not samples")
+        start += len(counts)
+    above = rows[:start]
+    if _may_be_spoilt_sample(above, dict(shape)):
+        line = " ".join(above[-1])[:40]
+        notes.append(f"{line!r} is taken for a heading; if it is the first sample, correct it")
+        above = above[:-1] if re.search(r"[.,]\d", line) else above
+    names, units = find_header(above, positions, width)
     columns = [
         Column(
             at,
@@ -76,29 +90,7 @@ def find_layout(rows: Sequence[Row]) -> Layout | None:
         )
         for (at, found), name, unit in zip(shape, names, units, strict=True)
     ]
-    return Layout(start, columns, rows[:start], width)
-
-
-def find_facts(rows: Sequence[Row]) -> list[Fact]:
-    """The names and values in lines such as `# fs = 12000 Hz, rpm = 1797`.
-
-    A row of names above a row of values gives them too.
-    """
-    facts: list[Fact] = []
-    for row, below in zip(rows, [*rows[1:], []], strict=False):
-        line = "\t".join(row)[:300]
-        pairs = [(name, value.strip()) for name, value in _PAIR.findall(line)]
-        # A unit may stand in a cell of its own.
-        if len(row) > 2 and kind(row[1]) is Kind.NUMBER and _is_unit(row[2]):
-            pairs[:1] = [(row[0], f"{row[1]} {row[2]}".strip())]
-        if not _has_number(row):
-            pairs += [pair for pair in zip(row, below, strict=False) if pair[1][:1].isdigit()]
-        facts += pairs
-    return facts
-
-
-def _has_number(row: Row) -> bool:
-    return any(kind(cell) is Kind.NUMBER for cell in row) and not is_comment(row[0])
+    return Layout(start, columns, rows[:start], width, notes)
 
 
 def _usual_shape(sample: Sequence[Row]) -> Shape:
@@ -135,7 +127,7 @@ def _first_data_row(rows: Sequence[Row], shape: dict[int, Kind]) -> int:
         missing = [
             bool(MISSING.fullmatch(row[at])) and not row[at].startswith("--") for at in shape
         ]
-        return all(map(max, fits, missing)) and not _is_fact(row) and row[min(shape)] != "-"
+        return all(map(max, fits, missing)) and not is_fact(row) and row[min(shape)] != "-"
 
     start, run = None, 0
     for index, row in enumerate(rows):
@@ -155,18 +147,49 @@ def _first_data_row(rows: Sequence[Row], shape: dict[int, Kind]) -> int:
     for index in range(start - 1, -1, -1):
         if _names_columns(rows[index], list(shape)):
             start = index + 1  # Timed rows below the header are data, whatever else they hold.
-        if len(rows[index]) <= first or kind(rows[index][first]) is not shape[first]:
+        if _is_spoilt_sample(rows[index], shape):
+            start = index
+        elif len(rows[index]) <= first or kind(rows[index][first]) is not shape[first]:
             break
     # pandas names unnamed columns 0, 1, 2.
     numbered = len(shape) > 1 and list(rows[start]) == [str(i) for i in range(len(shape))]
     return start + numbered
 
 
-def _is_fact(row: Row) -> bool:
-    """`fs, 12000` has the shape of a row whose first cell is a sensor's name."""
-    if kind(row[0]) is not Kind.TEXT:
+def _leading_counts(rows: Sequence[Row], sample: Sequence[Row]) -> list[str]:
+    """Bare whole numbers, such as a length and a rate, that dwarf the lone column below them."""
+    if any(len(row) > 1 or row[0].lstrip("+-").isdecimal() for row in sample):
+        return []
+    peak = max(abs(float(row[0].replace(",", ".").replace("\u2212", "-"))) for row in sample)
+    cells = (row[0] for row in rows[:4] if row)
+    return list(takewhile(lambda cell: cell.isdecimal() and int(cell) > 100 * max(peak, 1), cells))
+
+
+def _is_spoilt_sample(row: Row, shape: dict[int, Kind]) -> bool:
+    """A row such as `0.0,OVER` or `0.0,0.5x`, which no one would write as a heading."""
+    if len(row) <= max(shape) or is_comment(row[0]) or any(row[max(shape) + 1 :]):
         return False
-    return any(named(row[0], quantity) for quantity in (SAMPLE_RATE, INTERVAL, SPEED))
+    cells = [row[at] for at in shape]
+    if not all(_FAILED_READING.fullmatch(c) or re.match(r"$|[-+.,]?\d", c) for c in cells):
+        return False
+    has_sample = any(kind(c) is Kind.NUMBER and _OPENS_AS_DECIMAL.match(c) for c in cells)
+    has_flaw = any(kind(cell) in (Kind.TEXT, Kind.BLANK) for cell in cells)
+    return any(map(_FAILED_READING.fullmatch, cells)) or (has_sample and has_flaw)
+
+
+def _may_be_spoilt_sample(above: Sequence[Row], shape: dict[int, Kind]) -> bool:
+    """Whether the row just above the data could as well be its first row as a heading."""
+    previous, row = [(), (), *above][-2:]
+    if len(row) <= max(shape) or is_comment(row[0]) or is_fact(row):
+        return False
+    if len(shape) > 1:
+        fits = [kind(row[at]) is found for at, found in shape.items()]
+        return not all(fits) and (fits[0] or (any(fits) and _names_columns(previous, list(shape))))
+    cell = row[min(shape)]
+    words = [re.fullmatch(r"\w+", " ".join(each)) for each in (previous, row)]
+    return kind(cell) is Kind.TEXT and bool(
+        _OPENS_AS_DECIMAL.match(cell) or (all(words) and not is_unit(cell))
+    )
 
 
 def _names_columns(row: Row, positions: Sequence[int]) -> bool:
@@ -174,45 +197,6 @@ def _names_columns(row: Row, positions: Sequence[int]) -> bool:
     if len(positions) == 1 or len(row) <= max(positions) or is_comment(row[0]):
         return False
     return all(kind(row[at]) is Kind.TEXT for at in positions)
-
-
-def _is_unit(cell: str) -> bool:
-    return normalise(cell) in _UNITS or bool(_BRACKETED.fullmatch(cell))
-
-
-def _header(
-    preamble: Sequence[Row], positions: Sequence[int], width: int
-) -> tuple[list[str], list[str]]:
-    """Each column's name and unit, from the nearest rows above the data that have them."""
-    names = units = [""] * len(positions)
-    for raw in [row for row in preamble if any(row)][:-5:-1]:
-        row = _uncommented(raw, width)
-        if len(row) <= max(positions) or any(row[width + 2 :]):
-            if raw == row and normalise("".join(row)):
-                break  # A line such as `Data` ends the settings, which are not names.
-            continue
-        cells = [row[at] for at in positions]
-        if not any(units) and all(map(_is_unit, cells)) and any(map(normalise, cells)):
-            names = units = cells
-        elif _is_header(row, cells, commented=raw != row):
-            return [cell if normalise(cell) else "" for cell in cells], units
-    return names, units
-
-
-def _is_header(row: Row, cells: Sequence[str], commented: bool) -> bool:
-    if not any(map(normalise, cells)) or (_is_fact(row) and _has_number(row)):
-        return False
-    if len(cells) == 1:  # Any line fits one column, so a remark must not become its name.
-        return kind(cells[0]) is Kind.TEXT and not re.search("[:=]", cells[0]) and not commented
-    return not any(cell.endswith((":", "=")) for cell in cells) and all(cells[1:])
-
-
-def _uncommented(row: Row, width: int) -> Row:
-    """`numpy.savetxt` writes its header as a comment."""
-    if not row[0].startswith(COMMENT_MARKS):
-        return row
-    first = row[0].lstrip("".join(COMMENT_MARKS)).strip()
-    return [first, *row[1:]] if first or len(row) <= width else row[1:]
 
 
 def _decimal(cells: Sequence[str]) -> str | None:

@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from bearing_jax.data.names import normalise
+from bearing_jax.data.readers.blocks import read_table
 from bearing_jax.data.readers.cells import MISSING, Kind, kind, split
 from bearing_jax.data.readers.contents import Contents
-from bearing_jax.data.readers.failures import DAMAGED
+from bearing_jax.data.readers.failures import DAMAGED, SPECTRUM
 from bearing_jax.data.readers.layout import find_layout
-from bearing_jax.data.readers.text import read_head, read_table
+from bearing_jax.data.readers.text import read_head
 from bearing_jax.errors import InputError
 
 
@@ -22,8 +23,8 @@ def read(path: Path) -> Contents:
         raise InputError(f"has no samples below an X_Value line. {DAMAGED}")
     header = {row[0]: dict(enumerate(row)) for row in rows[:names_at]}
     if normalise(header.get("X_Dimension", {}).get(1, "")) == "frequency":
-        raise InputError("holds a spectrum, not a waveform. Export the time signal.")
-    layout = layout._replace(start=names_at + layout.start, preamble=rows[:names_at])
+        raise InputError(SPECTRUM)
+    layout = layout._replace(start=names_at + layout.start, preamble=rows[:names_at], notes=())
     contents = read_table(path, separator, layout, _is_heading)
     series = []
     for column, one in zip(layout.columns, contents.series, strict=True):

@@ -8,11 +8,28 @@ import pandas as pd
 from bearing_jax.data.quantities import INTERVAL
 from bearing_jax.data.readers.cells import MISSING, Kind, is_comment
 from bearing_jax.data.readers.contents import Contents, Series, check_size
-from bearing_jax.data.readers.layout import Column, Layout, find_facts
+from bearing_jax.data.readers.headings import find_facts
+from bearing_jax.data.readers.layout import Column, Layout
 from bearing_jax.errors import InputError
 
 _MAX_TRAILER_ROWS = 100
 _CLOCK = r"(?:(\d+):)?(\d+):(\d+(?:\.\d+)?)"
+
+
+class _Buffer:
+    """A column that grows in place. Joining its pieces at the end would hold it twice."""
+
+    def __init__(self) -> None:
+        self._bytes = bytearray()
+        self._dtype: np.dtype = np.dtype(np.int64)  # Nanoseconds since 1970 do not fit a float.
+
+    def extend(self, piece: np.ndarray) -> None:
+        if (dtype := np.result_type(self._dtype, piece.dtype)) != self._dtype:
+            self._bytes, self._dtype = bytearray(self.values().astype(dtype).data), dtype
+        self._bytes += np.ascontiguousarray(piece, dtype).data
+
+    def values(self) -> np.ndarray:
+        return np.frombuffer(self._bytes, self._dtype)
 
 
 def from_table(
@@ -22,18 +39,20 @@ def from_table(
 
     Rows whose first cell `is_remark` are passed over, as are repeats of the header and a trailer.
     """
-    pieces: dict[Column, list[np.ndarray]] = {column: [] for column in layout.columns}
+    buffers = {column: _Buffer() for column in layout.columns}
     ends = dict.fromkeys(layout.columns, 0)  # A channel that ends early leaves its cells blank.
     unread: dict[int, str] = {}
     count, repeated = 0, False
     for frame in frames:
-        parsed = {column: _parse(frame[column.position], column) for column in layout.columns}
+        parsed = {
+            column: _parse(frame[column.position], column, layout) for column in layout.columns
+        }
         kept, repeats = _data_rows(frame, parsed.values(), layout, is_remark)
         repeated |= repeats
         if not kept.all():
             frame, parsed = frame[kept], {column: values[kept] for column, values in parsed.items()}
         for column, values in parsed.items():
-            pieces[column].append(values)
+            buffers[column].extend(values)
             failed = _failed_cells(frame[column.position], values)
             if filled := _before_run(len(frame), {row for row, cell in failed if not cell}):
                 ends[column] = count + filled
@@ -41,26 +60,28 @@ def from_table(
                 if cell and not MISSING.fullmatch(cell):
                     unread.setdefault(count + row, _complaint(cell, column))
         count += len(frame)
-        check_size(8 * count * len(pieces))
+        check_size(8 * count * len(buffers))
         if len(unread) > _MAX_TRAILER_ROWS:
             break
     end = _end_of_data(count, unread, cut_short=count - 1 in ends.values())
     series = [
-        Series(column.name, _joined(pieces.pop(column))[: min(end, ends[column])], column.unit)
+        Series(column.name, buffers[column].values()[: min(end, ends[column])], column.unit)
         for column in layout.columns
     ]
     notes = ["the header is repeated: its blocks are joined into one signal"] if repeated else []
-    return Contents(series, find_facts(layout.preamble), notes, layout.decimal)
+    return Contents(series, find_facts(layout.preamble), [*layout.notes, *notes], layout.decimal)
 
 
-def _parse(cells: pd.Series, column: Column) -> np.ndarray:
+def _parse(cells: pd.Series, column: Column, layout: Layout) -> np.ndarray:
     """NaN wherever a cell is not what its column holds."""
     if column.kind is Kind.STAMP:
         return _since_1970(cells) if column.is_iso else _since_midnight(cells)
     if cells.dtype.kind in "iuf":
         return cells.to_numpy()
     if column.decimal != ".":
-        cells = cells.astype(str).str.replace(",", ".")
+        # Where all else is whole numbers, the comma in 1,234 may part thousands.
+        comma = "," if layout.decimal else r"(?:(?<=^0)|(?<=-0)),|,(?!\d{3}$)"
+        cells = cells.astype(str).str.replace(comma, ".", regex=not layout.decimal)
     values = pd.to_numeric(cells, errors="coerce").to_numpy(np.float64, copy=True)
     failed = np.isnan(values)
     respelled = cells[failed].astype(str).str.strip().str.replace("\u2212", "-")
@@ -94,8 +115,9 @@ def _data_rows(
     suspects = np.flatnonzero(kept & np.logical_or.reduce([np.isnan(each) for each in parsed]))
     if not len(suspects):
         return kept, repeats
-    preamble = {tuple("".join(row[at : at + 1]) for at in frame) for row in layout.preamble}
-    for index, row in zip(suspects, frame.iloc[suspects].to_numpy(), strict=True):
+    read = sorted({0, *(column.position for column in layout.columns)})
+    preamble = {tuple("".join(row[at : at + 1]) for at in read) for row in layout.preamble}
+    for index, row in zip(suspects, frame.iloc[suspects, read].to_numpy(), strict=True):
         cells = tuple(str(cell).strip() for cell in row)
         if not any(cells):
             kept[index] = layout.width == 1  # How a lone column writes a missing value.
@@ -132,7 +154,3 @@ def _before_run(end: int, rows: set[int]) -> int:
     while end - 1 in rows:
         end -= 1
     return end
-
-
-def _joined(pieces: list[np.ndarray]) -> np.ndarray:
-    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)

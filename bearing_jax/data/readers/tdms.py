@@ -7,9 +7,10 @@ from nptdms import TdmsChannel, TdmsFile
 from nptdms.log import log_manager
 
 from bearing_jax.data.names import normalise
+from bearing_jax.data.quantities import INTERVAL
 from bearing_jax.data.readers.arrays import as_series, from_arrays
 from bearing_jax.data.readers.contents import Contents, Series
-from bearing_jax.data.readers.failures import DAMAGED
+from bearing_jax.data.readers.failures import DAMAGED, SPECTRUM
 from bearing_jax.errors import InputError
 
 
@@ -31,18 +32,22 @@ def read(path: Path) -> Contents:
             elif len(channel) and channel.dtype.kind in "iufM" and not _is_spectrum(channel):
                 series.append(_series(name, channel))
     if not series and any(_is_spectrum(c) for group in file.groups() for c in group.channels()):
-        raise InputError("holds a spectrum, not a waveform. Export the time signal.")
+        raise InputError(SPECTRUM)
     return Contents(series, from_arrays(properties).facts)
 
 
+def _axis_unit(channel: TdmsChannel) -> str:
+    return normalise(str(channel.properties.get("wf_xunit_string", "")))
+
+
 def _is_spectrum(channel: TdmsChannel) -> bool:
-    return normalise(str(channel.properties.get("wf_xunit_string", ""))) == "hz"
+    return _axis_unit(channel) == "hz"
 
 
 def _series(name: str, channel: TdmsChannel) -> Series:
     increment = float(channel.properties.get("wf_increment", 1))
     return as_series(name, channel[:])._replace(
         # LabVIEW writes 1 for a waveform that was given no timing.
-        interval=None if increment == 1 else increment,
+        interval=None if increment == 1 else increment * INTERVAL.units.get(_axis_unit(channel), 1),
         missing_interval=f"the channel {name} has no wf_increment to give its sample rate",
     )

@@ -1,28 +1,34 @@
 """Delimited text, with any extension or none."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from bearing_jax.data.readers.arrays import MAX_CHANNELS, from_arrays
-from bearing_jax.data.readers.cells import WHITESPACE, Kind, find_separator, is_comment, kind, split
-from bearing_jax.data.readers.contents import MAX_BYTES, Contents
+from bearing_jax.data.readers.blocks import CUT_SHORT, may_be_cut, read_table
+from bearing_jax.data.readers.cells import (
+    Kind,
+    find_separator,
+    has_thousands,
+    is_comment,
+    kind,
+    split,
+    surplus_cells,
+)
+from bearing_jax.data.readers.contents import Contents
 from bearing_jax.data.readers.decoding import open_text
-from bearing_jax.data.readers.layout import SAMPLE_ROWS, Layout, find_layout
-from bearing_jax.data.readers.table import from_table
+from bearing_jax.data.readers.layout import (
+    HEAD_ROWS,
+    SAMPLE_ROWS,
+    Layout,
+    find_layout,
+)
 from bearing_jax.errors import InputError
 
-HEAD_LINES = 1000
-"""The data must begin within this many lines."""
-
-_CHUNK_ROWS = 1 << 16
 _MAX_LINE = 1 << 14
-_ENDS_IN_NUMBERS = re.compile(rb"\A[-+\d.,;|eE\s]*\Z")
 _COMMA_PAIR = re.compile(r"([-+]?\d+)(?:,(\d+))?")
 _ONLY_A_FRACTION = re.compile(r"-0,\d+|,0\d")
 
@@ -40,8 +46,7 @@ def read(path: Path) -> Contents:
         layout = _layout(lines, separator)
     elif separator == ",":
         _refuse_split_decimals(sample, layout)
-    if (frame := _read_at_once(path, separator, layout, lines[layout.start])) is not None:
-        return from_table([frame], layout)
+        _refuse_split_thousands(sample, layout)
     return read_table(path, separator, layout)
 
 
@@ -49,8 +54,8 @@ def read_head(path: Path) -> list[str]:
     """The file's first lines, up to the first very long one, which is cut."""
     lines: list[str] = []
     with open_text(path) as file:
-        while len(lines) < HEAD_LINES and (line := file.readline(_MAX_LINE)):
-            lines.append(line.lstrip("\ufeff").rstrip("\n"))
+        while len(lines) < HEAD_ROWS and (line := file.readline(_MAX_LINE)):
+            lines.append(line.rstrip("\n"))
             if len(line) == _MAX_LINE:
                 break
     if lines and "\0" in "".join(lines[:3]):
@@ -58,64 +63,11 @@ def read_head(path: Path) -> list[str]:
     return lines
 
 
-def read_table(
-    path: Path, separator: str, layout: Layout, is_remark: Callable[[str], bool] = is_comment
-) -> Contents:
-    """The data that `layout` describes, parsed in pieces so that only odd pieces are slow."""
-    with open_text(path) as file:
-        for _ in range(layout.start):
-            file.readline()
-        start = file.tell()
-        padded = f"{separator} " in file.readline()  # Skipping spaces costs a quarter more time.
-        file.seek(start)
-        frames = pd.read_csv(
-            file,
-            **_dialect(separator, layout),
-            usecols=sorted({0, *(column.position for column in layout.columns)}),
-            skipinitialspace=padded,
-            parse_dates=[column.position for column in layout.columns if column.is_iso],
-            date_format="ISO8601",
-            low_memory=False,
-            chunksize=_CHUNK_ROWS,
-        )
-        with frames:
-            return from_table(frames, layout, is_remark)
-
-
-def _read_at_once(path: Path, separator: str, layout: Layout, first: str) -> pd.DataFrame | None:
-    """A table of nothing but numbers, which pandas can parse on several cores; else None."""
-    size = path.stat().st_size
-    with path.open("rb") as file:
-        file.seek(max(size - 256, 0))
-        has_trailer = not _ENDS_IN_NUMBERS.search(file.read())
-    numeric = sum(column.kind is Kind.NUMBER for column in layout.columns) == layout.width
-    # Two bytes of text can be eight of numbers, and only `read_table` can stop at the limit.
-    if has_trailer or not numeric or 4 * size > MAX_BYTES:
-        return None
-    try:
-        options = _dialect(separator, layout)
-        frame = pd.read_csv(path, **options, skiprows=layout.start, dtype=float, compression=None)
-        expected = [float(cell.replace(",", ".")) for cell in split(first, separator)]
-        # pandas miscounts the rows to skip after an open quote or a doubled line end.
-        return frame if np.allclose(frame.iloc[0], expected, rtol=1e-12, atol=0) else None
-    except ValueError:
-        return None
-
-
-def _dialect(separator: str, layout: Layout) -> dict[str, Any]:
-    return {
-        "sep": r"\s+" if separator == WHITESPACE else separator,
-        "decimal": layout.decimal or ".",
-        "header": None,
-        "na_filter": False,
-    }
-
-
 def _layout(lines: Sequence[str], separator: str) -> Layout:
     layout = find_layout([split(line, separator) for line in lines])
     if layout is None:
         raise InputError(
-            f"has no table of numbers in its first {HEAD_LINES} lines. "
+            f"has no table of numbers in its first {HEAD_ROWS} lines. "
             "Export the waveform as plain numbers, one sample to a row."
         )
     return layout
@@ -152,18 +104,35 @@ def _refuse_split_decimals(lines: Sequence[str], layout: Layout) -> None:
                 )
 
 
+def _refuse_split_thousands(lines: Sequence[str], layout: Layout) -> None:
+    """Where most numbers are like `1,234.5`, their second halves would pass for a channel."""
+    header = [row for row in layout.preamble[-1:] if {kind(cell) for cell in row} == {Kind.TEXT}]
+    rows = [split(line, ",") for line in lines[-SAMPLE_ROWS:-1]]
+    rows = [row for row in rows if all(kind(cell) is not Kind.TEXT for cell in row)]
+    width = min((len(row) for row in [*header, *rows] if len(row) > 1), default=0)
+    wider = [row for row in rows if len(row) > width]
+    if wider and layout.decimal == "." and all(map(has_thousands, wider)):
+        raise surplus_cells(wider[0], width)
+
+
 def _read_channels_in_rows(path: Path, separator: str) -> Contents:
     """As MATLAB saves a row vector."""
-    rows = []
+    rows, is_cut = [], False
     with open_text(path) as file:
-        lines = (line.lstrip("\ufeff").strip().rstrip(separator) for line in file)
-        for line in islice((line for line in lines if line and not is_comment(line)), HEAD_LINES):
-            if kind(split(line[:500], separator)[0]) is Kind.NUMBER:
-                points = line if separator == "," else line.replace(",", ".")
-                rows.append(np.fromstring(points, sep=separator))
+        lines = (line for line in file if line.strip() and not is_comment(line.strip()))
+        for line in islice(lines, HEAD_ROWS):
+            if kind(split(line[:500], separator)[0]) is not Kind.NUMBER:
+                continue
+            *earlier, last = split(line[-500:], separator)
+            is_cut = not line.endswith("\n") and may_be_cut(last, earlier[1:])
+            numbers = (line.removesuffix(last) if is_cut else line).strip().rstrip(separator)
+            points = numbers if separator == "," else numbers.replace(",", ".")
+            rows.append(np.fromstring(points, sep=separator))
             if len(rows) > MAX_CHANNELS:
                 raise InputError(
                     f"has more than {MAX_CHANNELS} rows and columns, like a table of windows. "
                     "Export the unbroken waveform, one sample to a row."
                 )
-    return from_arrays(np.array(rows))
+    if is_cut:
+        rows = [row[: len(rows[-1])] for row in rows]
+    return from_arrays(np.array(rows))._replace(notes=[CUT_SHORT] if is_cut else [])

@@ -307,3 +307,25 @@ def test_lvm_with_times_and_comments_beside_each_channel(tmp_path):
     (tmp_path / "a.lvm").write_text(header + "\n".join(rows))
     assert_is_the_signal(read(tmp_path / "a.lvm", channel="acceleration"))
     assert read(tmp_path / "a.lvm", channel="Voltage").sample_rate == 1000
+
+
+def test_a_tdms_increment_is_in_its_stated_unit(tmp_path):
+    properties = {"wf_increment": 1e3 / RATE, "wf_xunit_string": "ms"}
+    with nptdms.TdmsWriter(tmp_path / "a.tdms") as writer:
+        writer.write_segment([nptdms.ChannelObject("Vibration", "ai0", SIGNAL, properties)])
+    assert read(tmp_path / "a.tdms").sample_rate == RATE
+
+
+def test_a_sheet_s_first_sample_at_midnight_is_kept(tmp_path):
+    times = pd.date_range("2025-03-01", periods=len(SIGNAL), freq="1ms")
+    pd.DataFrame({"time": times, "accel": SIGNAL}).to_excel(tmp_path / "a.xlsx", index=False)
+    recording = read(tmp_path / "a.xlsx")
+    np.testing.assert_allclose(recording.signal, SIGNAL)
+    assert recording.sample_rate == 1000
+
+
+@pytest.mark.parametrize("name", ["a.csv.gz", "a.zip"])
+def test_an_archive_is_not_called_damaged(tmp_path, name):
+    pd.Series(SIGNAL).to_csv(tmp_path / name)
+    with pytest.raises(InputError, match="Unpack it first"):
+        read(tmp_path / name)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from bearing_jax.data.entry import Entry
 from bearing_jax.data.loading import survey
-from bearing_jax.data.readers import text as text_reader
+from bearing_jax.data.readers import blocks
 from bearing_jax.errors import InputError
 from tests.data.writers import RATE, SIGNAL, read
 
@@ -237,9 +237,9 @@ def test_a_repeated_header_is_reported(save):
     assert "header is repeated" in recording.notes[0]
 
 
-@pytest.mark.parametrize("chunk_rows", [1000, 1001, 2999])
-def test_a_trailer_at_the_edge_of_a_piece(save, monkeypatch, chunk_rows):
-    monkeypatch.setattr(text_reader, "_CHUNK_ROWS", chunk_rows)
+@pytest.mark.parametrize("spare", [-30, -1, 0, 5])
+def test_a_trailer_at_the_edge_of_a_piece(save, monkeypatch, spare):
+    monkeypatch.setattr(blocks, "_BLOCK_CHARACTERS", len(BODY) + spare)
     for form in ("trailer", "trailer with numbers", "trailing separators", "ISO stamps"):
         np.testing.assert_allclose(read(save(STATES_ITS_RATE[form] + "End\n")).signal, SIGNAL)
 
@@ -283,3 +283,103 @@ def test_any_table_reads_back(
     recording = read(path, channel=str(channels - 1))
     np.testing.assert_allclose(recording.signal, [float(row[-1]) for row in cells], rtol=1e-9)
     assert (recording.sample_rate, recording.notes) == (rate, ())
+
+
+@pytest.mark.parametrize("at", [0, 2, 990, 2000, len(SIGNAL) - 1])
+@pytest.mark.parametrize("cell", ["1,234.5", "0.5,0.25"])
+def test_a_number_too_many_in_a_row_is_named(save, cell, at):
+    with pytest.raises(InputError, match=f"{cell.replace(',', ', ')}' has 3 cells in a table of 2"):
+        read(save(with_cell(cell, at) + "\n"))
+
+
+@pytest.mark.parametrize(
+    ("header", "scale", "offset"),
+    [("t,x\n", 1, 9000), ("t,x\n", 5000, 0), ("", 5000, 0), ("t,x,note\n", 1, 0)],
+)
+def test_unquoted_thousands_are_not_channels(save, header, scale, offset):
+    signal = scale * SIGNAL + offset
+    signal[2000] = 1234.5
+    with pytest.raises(InputError, match="without thousands separators"):
+        read(save(header + rows("{t:.6f},{x:,.2f}", signal)), channel="0")
+
+
+def test_one_thousand_among_whole_numbers_is_not_a_decimal(save):
+    counts = np.where(np.arange(len(COUNTS)) == 2000, 1234, COUNTS)
+    with pytest.raises(InputError, match="data row 2001, column accel holds '1,234'"):
+        read(save("accel\n" + rows("{x:,}", counts)), sample_rate=RATE)
+
+
+@pytest.mark.parametrize(
+    ("header", "extra"), [("t,x", ",knock"), ("t,x", ",,fs,51200"), ("t,x,mark", ",1")]
+)
+def test_a_note_beside_a_sample_is_passed_over(save, header, extra):
+    recording = read(save(f"{header}\n" + BODY.replace("\n0.040000", f"{extra}\n0.040000")))
+    np.testing.assert_allclose(recording.signal, SIGNAL)
+
+
+@pytest.mark.parametrize(
+    ("top", "body"),
+    [("OVER", COLUMN), ("accel\nERR", COLUMN), ("-0.1,OVER", BODY), ("-0.1,0.5x", BODY)],
+    ids=range(4),
+)
+def test_a_spoilt_first_sample_is_an_error(save, top, body):
+    with pytest.raises(InputError, match="in data row 1,"):
+        read(save(f"{top}\n{body}"), sample_rate=RATE)
+
+
+@pytest.mark.parametrize(
+    ("top", "body"),
+    [("accel\n0.1.2", COLUMN), ("accel\nabc", COLUMN), ("t,x\nabc,0.5", BODY), ("0,abc", BODY)],
+    ids=range(4),
+)
+def test_a_line_that_may_be_the_first_sample_is_reported(save, top, body):
+    recording = read(save(f"{top}\n{body}"), sample_rate=RATE)
+    np.testing.assert_allclose(recording.signal, SIGNAL)
+    assert recording.notes[0].startswith(repr(top.split("\n")[-1].replace(",", " ")))
+
+
+def test_a_first_sample_without_its_time_is_kept(save):
+    recording = read(save("time,accel\n" + BODY.removeprefix("0.000000")))
+    np.testing.assert_allclose(recording.signal, SIGNAL)
+    assert (recording.sample_rate, recording.notes) == (RATE, ())
+
+
+def test_a_bare_length_and_rate_are_not_samples(save):
+    recording = read(save("3000\n51200\n" + COLUMN), sample_rate=RATE)
+    np.testing.assert_allclose(recording.signal, SIGNAL)
+    assert "(3000, 51200) are taken for settings" in recording.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "signal"),
+    [
+        (BODY, SIGNAL),
+        (GERMAN, SIGNAL),
+        (rows("{x:.6e}"), SIGNAL),
+        (rows("{t:.6f} {x}"), SIGNAL),
+        (rows("{x},{t:.6f}"), SIGNAL),
+        (rows("{i},{x}", COUNTS + 5000), COUNTS + 5000),
+        (",".join(COLUMN.split()), SIGNAL),
+    ],
+    ids=["fixed", "commas", "exponents", "shortest", "time last", "whole", "one row"],
+)
+def test_a_cut_last_row_gives_no_wrong_sample(save, text, signal):
+    whole = read(save(text.rstrip()), sample_rate=RATE)
+    np.testing.assert_allclose(whole.signal, signal)
+    assert whole.notes == ()
+    for lost in range(1, 9):
+        cut = read(save(text.rstrip()[:-lost]), sample_rate=RATE).signal
+        np.testing.assert_allclose(cut, signal[: len(cut)])
+        assert len(cut) >= len(signal) - 1
+    assert read(save(text.rstrip()[:-1]), sample_rate=RATE).notes == (blocks.CUT_SHORT,)
+
+
+def test_blocks_of_whole_numbers_and_of_decimals_join(save, monkeypatch):
+    monkeypatch.setattr(blocks, "_BLOCK_CHARACTERS", 4000)
+    text = rows("{x}", COUNTS) + COLUMN
+    np.testing.assert_allclose(read(save(text), sample_rate=RATE).signal, np.r_[COUNTS, SIGNAL])
+
+
+def test_a_dead_accelerometer_is_not_replaced_by_another_channel(save):
+    with pytest.raises(InputError, match=r"2 channels.*accel, current"):
+        read(save("time,accel,current\n" + rows("{t:.6f},0,{x}")))

@@ -1,0 +1,121 @@
+"""A text table's rows, parsed a block at a time: on several cores, and in bounded memory."""
+
+import io
+import os
+import re
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from statistics import median_high
+from typing import TextIO
+
+import pandas as pd
+
+from bearing_jax.data.readers.cells import (
+    WHITESPACE,
+    Kind,
+    Row,
+    has_thousands,
+    is_comment,
+    kind,
+    split,
+    surplus_cells,
+)
+from bearing_jax.data.readers.contents import Contents
+from bearing_jax.data.readers.decoding import open_text
+from bearing_jax.data.readers.layout import SAMPLE_ROWS, Layout
+from bearing_jax.data.readers.table import from_table
+
+CUT_SHORT = "the last sample is left out: the file may end in the middle of it"
+
+_BLOCK_CHARACTERS = 1 << 20
+_WORKERS = min(os.cpu_count() or 1, 8)
+_EXACT_DECIMALS = 12
+"""Digits past these are the noise of printing a float in full."""
+
+
+def read_table(
+    path: Path, separator: str, layout: Layout, is_remark: Callable[[str], bool] = is_comment
+) -> Contents:
+    """The data that `layout` describes. Rows whose first cell `is_remark` are passed over."""
+    notes: list[str] = []
+
+    def frames(file: TextIO, pool: ThreadPoolExecutor) -> Iterator[pd.DataFrame]:
+        pending: deque[Future[pd.DataFrame]] = deque()
+        while block := file.read(_BLOCK_CHARACTERS) + file.readline():
+            if not block.endswith("\n") and _ends_within_a_sample(block, separator, layout):
+                block = block.rpartition("\n")[0]
+                notes.append(CUT_SHORT)
+            pending.append(pool.submit(_parse_block, block, separator, layout))
+            if len(pending) > _WORKERS:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+    with open_text(path) as file, ThreadPoolExecutor(_WORKERS) as pool:
+        for _ in range(layout.start):
+            file.readline()
+        contents = from_table(frames(file, pool), layout, is_remark)
+    return contents._replace(notes=[*contents.notes, *notes])
+
+
+def may_be_cut(cell: str, earlier: Sequence[str]) -> bool:
+    """Whether a file's very last `cell` is a number with fewer digits than the `earlier` ones."""
+    if not re.match(r"[-+\u2212]$|[-+\u2212]?[.,\d]", cell):
+        return False
+    decimals = [len(re.sub("^[^.,eE]*", "", each)) for each in (cell, *earlier)]
+    if not any(decimals[1:]):
+        digits = [len(each.lstrip("-+\u2212")) for each in (cell, *earlier)]
+        return not earlier or digits[0] < max(digits[1:])
+    usual = median_high(filter(None, decimals[1:]))
+    has_exponents = all("e" in each.lower() for each in earlier)
+    return decimals[0] < (usual if has_exponents else min(usual, _EXACT_DECIMALS))
+
+
+def _ends_within_a_sample(block: str, separator: str, layout: Layout) -> bool:
+    """Many whole files have no last line end either, so only the digits can tell."""
+    lines = block.rsplit("\n", SAMPLE_ROWS + 1)[-SAMPLE_ROWS - 1 :]
+    *earlier, last = (split(line, separator) for line in lines)
+    at = len(last) - 1
+    before = [column for column in layout.columns if column.position < at]
+    return (
+        any(column.position == at for column in layout.columns)
+        and not any(kind(last[column.position]) is Kind.TEXT for column in before)
+        and may_be_cut(last[at], [row[at] for row in earlier if len(row) > at and row[at]])
+    )
+
+
+def _parse_block(block: str, separator: str, layout: Layout) -> pd.DataFrame:
+    """Quickly where no row is wider than the table, and otherwise row by row."""
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(block.encode()),
+            sep=r"\s+" if separator == WHITESPACE else separator,
+            decimal=layout.decimal or ".",
+            header=None,
+            na_filter=False,
+            skipinitialspace=f"{separator} " in block[:500],  # It costs a quarter more time.
+            parse_dates=[column.position for column in layout.columns if column.is_iso],
+            date_format="ISO8601",
+            low_memory=False,
+        )
+        if frame.shape[1] == layout.width:
+            return frame
+    except (ValueError, IndexError):
+        pass  # A later row is wider than the first, or a quote is never closed.
+    rows = [split(line, separator) for line in block.split("\n") if line.strip()]
+    for row in rows:
+        if len(row) > layout.width and _has_spilled(row, layout):
+            raise surplus_cells(row, layout.width)
+    padding = [""] * layout.width
+    cells = [(row + padding)[: layout.width] for row in rows]
+    return pd.DataFrame(cells, columns=range(layout.width), dtype=object)
+
+
+def _has_spilled(row: Row, layout: Layout) -> bool:
+    """Whether a wide row has a number too many, rather than a note or a rarely filled column."""
+    if is_comment(row[0]) or any(kind(row[c.position]) is Kind.TEXT for c in layout.columns):
+        return False
+    header = next((above for above in reversed(layout.preamble) if any(above)), ())
+    follows_on = kind(row[layout.columns[-1].position + 1]) is Kind.NUMBER
+    return follows_on and (len(row) > len(header) or has_thousands(row))
