@@ -75,9 +75,7 @@ def inspections(recordings: Inputs, hints: Hints, plot: PathLike | None) -> Iter
     for each in found:
         name = str(each.path) if isinstance(each, Entry) else each.name
         try:
-            seen = (
-                survey(each) if isinstance(each, Entry) else Survey(("0",), "0", each.signal, each)
-            )
+            seen = survey(each) if isinstance(each, Entry) else _survey_array(each)
         except InputError as error:
             unread.append(str(error))
             yield Inspection(name, warnings=[str(error).removeprefix(f"{name}: ")])
@@ -89,6 +87,13 @@ def inspections(recordings: Inputs, hints: Hints, plot: PathLike | None) -> Iter
         raise InputError("\n".join(unread))
     if plot is not None:
         _save_plot(Path(plot), plotted)
+
+
+def _survey_array(recording: Recording) -> Survey:
+    signal = recording.signal
+    if isinstance(signal, np.ndarray) and signal.ndim == 1 and signal.dtype.kind in "fiu":
+        return Survey(("0",), "0", signal, recording)
+    return Survey((), obstacle=screen(recording).problems[0])
 
 
 def _describe(name: str, seen: Survey) -> Inspection:

@@ -82,7 +82,8 @@ def _value_problem(signal: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> s
         return "the signal is flat: check the sensor and its cable"
     if (flat := np.mean(lows == highs)) > 0.5:
         return f"the signal is flat for {flat:.0%} of the time: check the sensor and its cable"
-    if (highs / 2 - lows / 2).max() / _MAX_SPIKE > np.median(highs / 2 - lows / 2) > 0:
+    swings = highs.astype(np.float64) / 2 - lows / 2
+    if swings.max() / _MAX_SPIKE > np.median(swings) > 0:
         return "some samples are a million times the rest: overload markers, or a damaged file"
     liveliest = _BLOCK * int(np.argmax(highs > lows))
     seen = np.concatenate([signal[liveliest : liveliest + 4 * _BLOCK], lows, highs])

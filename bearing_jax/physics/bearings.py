@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 
 from bearing_jax.errors import InputError
 from bearing_jax.physics.kinematics import FaultOrders, fault_orders
@@ -26,14 +27,23 @@ class UnknownBearingError(InputError):
     """A designation that the table lacks."""
 
 
-def resolve_orders(bearing: str | None, orders: str | None) -> FaultOrders | None:
+def resolve_orders(
+    bearing: str | int | Iterable[float] | None, orders: str | Iterable[float] | None
+) -> FaultOrders | None:
     """The `orders` listed, else those of `bearing`: a designation or a geometry."""
-    if orders and orders.strip():
-        return _from_orders(orders)
-    if not (bearing and bearing.strip()):
+    if listed := _as_text(orders):
+        return _from_orders(listed)
+    if not (text := _as_text(bearing)):
         return None
-    numbers = _numbers(bearing)
-    return _from_geometry(bearing, numbers) if len(numbers) > 1 else _from_designation(bearing)
+    numbers = _numbers(text)
+    return _from_geometry(text, numbers) if len(numbers) > 1 else _from_designation(text)
+
+
+def _as_text(value: object) -> str:
+    """A script's `6205` or `(9, 7.94, 39.04)` as a flag would spell it."""
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return ";".join(map(str, value))
+    return "" if value is None else str(value).strip()
 
 
 def _numbers(text: str) -> list[float]:

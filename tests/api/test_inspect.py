@@ -46,3 +46,12 @@ def test_an_unreadable_file_gets_its_own_row_unless_it_is_alone(tmp_path):
 def test_a_plot_that_cannot_be_made(tmp_path, count, name, message):
     with pytest.raises(InputError, match=message):
         bearing_jax.inspect([SIGNAL] * count, sample_rate=RATE, plot=tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    "array", [np.ones((2000, 2)), np.array(1.0), np.array(["a", "b"]), np.ones(2000, complex)]
+)
+def test_an_array_that_is_no_signal_has_no_length_or_level(array):
+    (found,) = bearing_jax.inspect(array, sample_rate=12000)
+    assert (found.usable, found.samples, found.rms) == (False, None, None)
+    assert "one-dimensional" in found.warnings[0]

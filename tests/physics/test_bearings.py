@@ -55,3 +55,9 @@ def test_nothing_given():
 def test_mistakes_are_named(bearing, orders, message):
     with pytest.raises(InputError, match=message):
         resolve_orders(bearing, orders)
+
+
+def test_a_script_may_pass_numbers_instead_of_text():
+    assert resolve_orders(6205, None) == resolve_orders("6205", None)
+    assert resolve_orders((9, 7.94, 39.04), None) == resolve_orders("9,7.94,39.04", None)
+    assert resolve_orders(None, [3.585, 5.415, 2.357, 0.398]) == (3.585, 5.415, 2.357, 0.398)
