@@ -71,7 +71,7 @@ def find_layout(rows: Sequence[Row]) -> Layout | None:
     width = max(map(len, sample))
     notes = []
     if counts := _leading_counts(rows[start:], sample):
-        notes.append(f"the first lines ({', '.join(counts)}) are taken for settings, not samples")
+        notes.append(f"{' '.join(counts)!r} at the top is taken for a heading, not for samples")
         start += len(counts)
     above = rows[:start]
     if _may_be_spoilt_sample(above, dict(shape)):
@@ -157,9 +157,11 @@ def _first_data_row(rows: Sequence[Row], shape: dict[int, Kind]) -> int:
 
 
 def _leading_counts(rows: Sequence[Row], sample: Sequence[Row]) -> list[str]:
-    """Bare whole numbers, such as a length and a rate, that dwarf the lone column below them."""
+    """Bare whole numbers above a lone column of decimals: a length and a rate, or pandas' `0`."""
     if any(len(row) > 1 or row[0].lstrip("+-").isdecimal() for row in sample):
         return []
+    if [row for row in rows if "".join(row).isdecimal()] == [rows[0]] == [["0"]]:
+        return ["0"]
     peak = max(abs(float(row[0].replace(",", ".").replace("\u2212", "-"))) for row in sample)
     cells = (row[0] for row in rows[:4] if row)
     return list(takewhile(lambda cell: cell.isdecimal() and int(cell) > 100 * max(peak, 1), cells))

@@ -111,7 +111,8 @@ def _refuse_split_thousands(lines: Sequence[str], layout: Layout) -> None:
     rows = [row for row in rows if all(kind(cell) is not Kind.TEXT for cell in row)]
     width = min((len(row) for row in [*header, *rows] if len(row) > 1), default=0)
     wider = [row for row in rows if len(row) > width]
-    if wider and layout.decimal == "." and all(map(has_thousands, wider)):
+    # The first cell is left out: a counter and a reading, as in `967,349`, look the same.
+    if wider and layout.decimal == "." and all(has_thousands(row[1:]) for row in wider):
         raise surplus_cells(wider[0], width)
 
 

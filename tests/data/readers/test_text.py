@@ -303,6 +303,11 @@ def test_unquoted_thousands_are_not_channels(save, header, scale, offset):
         read(save(header + rows("{t:.6f},{x:,.2f}", signal)), channel="0")
 
 
+def test_a_counter_and_a_reading_are_not_thousands(save):
+    text = "Pump 3, drive end\n" + rows("{i},512,{x}")
+    np.testing.assert_allclose(read(save(text), sample_rate=RATE).signal, SIGNAL)
+
+
 def test_one_thousand_among_whole_numbers_is_not_a_decimal(save):
     counts = np.where(np.arange(len(COUNTS)) == 2000, 1234, COUNTS)
     with pytest.raises(InputError, match="data row 2001, column accel holds '1,234'"):
@@ -344,10 +349,11 @@ def test_a_first_sample_without_its_time_is_kept(save):
     assert (recording.sample_rate, recording.notes) == (RATE, ())
 
 
-def test_a_bare_length_and_rate_are_not_samples(save):
-    recording = read(save("3000\n51200\n" + COLUMN), sample_rate=RATE)
+@pytest.mark.parametrize("top", ["3000 51200", "0"])
+def test_bare_whole_numbers_above_a_column_are_not_samples(save, top):
+    recording = read(save("\n".join([*top.split(), COLUMN])), sample_rate=RATE)
     np.testing.assert_allclose(recording.signal, SIGNAL)
-    assert "(3000, 51200) are taken for settings" in recording.notes[0]
+    assert recording.notes[0].startswith(f"{top!r} at the top is taken for a heading")
 
 
 @pytest.mark.parametrize(
