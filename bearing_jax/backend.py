@@ -38,7 +38,8 @@ class Backend:
     @property
     def compiler_options(self) -> dict[str, Any]:
         if not self.on_cpu:
-            return {}
+            # Tuning Triton products triples the time to compile, and cuBLAS is as fast.
+            return {"xla_gpu_enable_triton_gemm": False}
         # JAX 0.10 would drop our optimization barriers before it fuses, instead of after.
         return {
             "xla_disable_hlo_passes": "cse_barrier_expander",

@@ -89,7 +89,7 @@ class TrainConfig:
     decay: float = 0.99
     """The learning rate is multiplied by this every `decay_every` epochs."""
     decay_every: int = 5
-    eval_every: int = 1
+    eval_every: int = 5
     """In epochs, like the next field. With 0, only at the end."""
     checkpoint_every: int = 10
     precision: str = "auto"

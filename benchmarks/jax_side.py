@@ -1,7 +1,6 @@
 """bearing_jax's entry for each case: the product's own code, with its default settings."""
 
 import functools
-import statistics
 import timeit
 from typing import Any
 
@@ -12,7 +11,7 @@ from bearing_jax import backend, losses
 from bearing_jax.config import Config
 from bearing_jax.data.windows import cut_windows
 from bearing_jax.methods.dbda import DBDA
-from bearing_jax.models.inference import on_devices, predict
+from bearing_jax.models.inference import classifier, predict
 from bearing_jax.models.network import Weights, network_named
 from bearing_jax.training import devices
 from bearing_jax.training.loop import steps_per_call
@@ -48,8 +47,10 @@ def describe() -> dict[str, Any]:
 
     def rate(dtype: str) -> float:
         matrix = jax.random.normal(jax.random.key(0), (size, size), dtype)
-        times = timeit.repeat(lambda: multiply(matrix, matrix).block_until_ready(), number=2)
-        return 4 * size**3 / statistics.median(times)
+        times = timeit.repeat(
+            lambda: multiply(matrix, matrix).block_until_ready(), number=1, repeat=30
+        )
+        return 2 * size**3 / min(times)
 
     return {
         "device": jax.devices()[0].device_kind,
@@ -110,8 +111,8 @@ def _schedule(case: Case) -> Schedule:
 def _step(case: Case) -> Job:
     """One call as a run makes it: planning, cutting, augmenting, Adam, and reading the metrics."""
     program, schedule = _program(case, Config()), _schedule(case)
-    # By default a run pauses after every epoch, to evaluate.
-    count = min(steps_per_call(program, case.rows), schedule.steps_per_epoch)
+    between_evaluations = schedule.steps_per_epoch * schedule.config.eval_every
+    count = min(steps_per_call(program, case.rows), between_evaluations)
     state = init_state(program, np.uint32(0))
     state, signal = devices.replicate((state, schedule.buffer()), program.mesh)
 
@@ -124,9 +125,9 @@ def _step(case: Case) -> Job:
 
 
 def _inference(case: Case, weights: Any) -> Job:
-    program, placed = _program(case, Config()), on_devices(Weights(*weights))
-    windows, rows = cases.windows(case)[0][0], np.arange(case.rows)
-    return Job(lambda: [predict(program.network, placed, windows, rows, program.backend)[0]])
+    program, windows = _program(case, Config()), cases.windows(case)[0][0]
+    model = classifier(program.network, Weights(*weights), program.backend)
+    return Job(lambda: [predict(model, windows)[0]])
 
 
 def _loss(case: Case) -> Job:

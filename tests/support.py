@@ -27,7 +27,9 @@ def tiny_config():
         data=DataConfig(window=256, hop=128),
         model=ModelConfig(width=8),
         loss=LossConfig(warmup=0.25),
-        train=TrainConfig(epochs=6, batch_size=16, learning_rate=3e-3, checkpoint_every=1),
+        train=TrainConfig(
+            epochs=6, batch_size=16, learning_rate=3e-3, eval_every=1, checkpoint_every=1
+        ),
     )
 
 
@@ -66,8 +68,9 @@ def flat(tree):
     return np.concatenate([np.ravel(leaf) for leaf in jax.tree.leaves(jax.device_get(tree))])
 
 
-def saved_weights(workdir):
-    return flat(load_model(workdir).weights)
+def saved_weights(workdir, name=None):
+    classifiers = load_model(workdir).classifiers
+    return np.asarray(classifiers[name or next(iter(classifiers))].weights)
 
 
 def relative_error(found, expected):

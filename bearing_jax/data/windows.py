@@ -21,9 +21,13 @@ class Windows:
         return len(self.starts)
 
     @property
-    def view(self) -> np.ndarray:
-        """Every possible window, without a copy. Index it with `starts`."""
-        return np.lib.stride_tricks.sliding_window_view(self.signal, self.length)
+    def shape(self) -> tuple[int, int]:
+        return len(self), self.length
+
+    def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
+        """A copy of those windows."""
+        every = np.lib.stride_tricks.sliding_window_view(self.signal, self.length)
+        return every[self.starts[rows]]
 
 
 def cut_windows(pieces: Sequence[np.ndarray], length: int, hop: int) -> Windows:
@@ -35,3 +39,9 @@ def cut_windows(pieces: Sequence[np.ndarray], length: int, hop: int) -> Windows:
     stops = np.cumsum(sizes)[owners]
     signal = np.concatenate([np.zeros(0, np.float32), *pieces])
     return Windows(signal, length, stops - sizes[owners] + rank * hop, stops, owners)
+
+
+def cover(signal: np.ndarray, length: int) -> np.ndarray:
+    """The fewest evenly spaced windows that leave out no sample."""
+    starts = np.linspace(0, len(signal) - length, -(-len(signal) // length)).round().astype(int)
+    return np.lib.stride_tricks.sliding_window_view(signal, length)[starts]

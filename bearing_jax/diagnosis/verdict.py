@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from bearing_jax import backend
 from bearing_jax.data.recording import Recording
 from bearing_jax.data.screening import screen
+from bearing_jax.data.windows import cover
 from bearing_jax.models.inference import predict
 from bearing_jax.store.model import Model
 
@@ -53,15 +53,13 @@ def judge(model: Model, recording: Recording) -> Verdict:
 
 def window_probabilities(model: Model, recording: Recording) -> dict[str, np.ndarray]:
     """For each network, (windows, classes), on the fewest windows that cover the recording."""
-    length, chosen = model.preprocessing.window, backend.detect(model.precision)
+    length = model.preprocessing.window
     part_samples = _PART_WINDOWS * length * recording.sample_rate / model.preprocessing.sample_rate
-    logits: dict[str, list[np.ndarray]] = {name: [] for name in model.weights}
+    logits: dict[str, list[np.ndarray]] = {name: [] for name in model.classifiers}
     for part in np.array_split(recording.signal, math.ceil(len(recording.signal) / part_samples)):
-        signal = model.preprocessing.apply(part, recording.sample_rate)
-        view = np.lib.stride_tricks.sliding_window_view(signal, length)
-        starts = np.linspace(0, len(view) - 1, -(-len(signal) // length)).round().astype(int)
-        for name, weights in model.weights.items():
-            logits[name].append(predict(model.network, weights, view, starts, chosen)[0])
+        windows = cover(model.preprocessing.apply(part, recording.sample_rate), length)
+        for name, classifier in model.classifiers.items():
+            logits[name].append(predict(classifier, windows)[0])
     return {name: softmax(np.concatenate(each, dtype=float), 1) for name, each in logits.items()}
 
 

@@ -26,7 +26,7 @@ class BasicBlock(nnx.Module):
         self.shortcut = None if stride == 1 else ConvNorm(inputs, outputs, 1, stride, rngs)
 
     def __call__(self, x: jax.Array, mode: Mode) -> jax.Array:
-        branch = self.second(self.dropout(jax.nn.relu(self.first(x, mode)), mode), mode)
+        branch = self.second(self.dropout(self.first(x, mode), mode, relu=True), mode)
         shortcut = x if self.shortcut is None else self.shortcut(x, mode)
         return jax.nn.relu(branch + shortcut).astype(x.dtype)
 

@@ -2,68 +2,93 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from jax.sharding import AxisType, Mesh, NamedSharding, PartitionSpec
 
 from bearing_jax.backend import Backend
+from bearing_jax.data.windows import Windows
 from bearing_jax.dsp.augment import standardize
 from bearing_jax.models.layers import Mode
-from bearing_jax.models.network import Arrays, Network, Weights
+from bearing_jax.models.network import Network, Weights
 
 _AXIS = "windows"
 _STATISTICS_BATCH = 64
 
 
-def predict(
-    network: Network, weights: Weights, windows: np.ndarray, rows: np.ndarray, backend: Backend
-) -> tuple[np.ndarray, np.ndarray]:
-    """The logits and features of `windows[rows]`. Only a batch at a time is copied out."""
-    share = 1 << max((backend.inference_samples // windows.shape[1]).bit_length() - 1, 0)
-    size = _mesh().size * (share if len(rows) > _mesh().size else 1)
-    run, weights = _compiled(_outputs, network, backend), on_devices(weights)
-    batches = (np.resize(rows[first : first + size], size) for first in range(0, len(rows), size))
-    outputs = jax.device_get([run(weights, windows[batch]) for batch in batches])
-    logits, features = (np.concatenate(part)[: len(rows)] for part in zip(*outputs, strict=True))
-    return logits, features
+class Classifier(NamedTuple):
+    """A network with its weights on this process's devices."""
+
+    network: Network
+    backend: Backend
+    weights: jax.Array
+    """As one vector, since every argument adds to the cost of a call."""
 
 
-def recompute_statistics(
-    network: Network, weights: Weights, windows: np.ndarray, rows: np.ndarray, backend: Backend
-) -> Weights:
-    """Replaces the batch-norm statistics by those of `windows[rows]`, without dropout or noise."""
+def classifier(network: Network, weights: Weights, backend: Backend) -> Classifier:
+    on_host = isinstance(jax.tree.leaves(weights)[0], np.ndarray)
+    vector = _joined(weights, np) if on_host else _joined_on_device(weights, jnp)
+    everywhere = NamedSharding(_mesh(), PartitionSpec())
+    return Classifier(network, backend, jax.device_put(vector, everywhere))
+
+
+def predict(model: Classifier, windows: np.ndarray | Windows) -> tuple[np.ndarray, np.ndarray]:
+    """The logits and features of (count, samples) windows."""
+    count, devices = len(windows), _mesh().size
+    share = 1 << max((model.backend.inference_samples // windows.shape[1]).bit_length() - 1, 0)
+    size = devices * (share if count > devices else 1)
+    run, pending = _compiled(_outputs, model.network, model.backend), []
+    for first in range(0, count, size):
+        batch = windows[first : first + size]
+        full = batch if len(batch) == size else np.resize(batch, (size, batch.shape[1]))
+        pending.append(run(model.weights, full))
+        if len(pending) > 2:  # Bounds the batches that wait in memory.
+            pending[-3].block_until_ready()
+    outputs = np.concatenate([np.asarray(each) for each in pending])[:count]
+    return outputs[:, : model.network.num_classes], outputs[:, model.network.num_classes :]
+
+
+def recompute_statistics(model: Classifier, windows: np.ndarray | Windows) -> Weights:
+    """The weights with the batch-norm statistics of these windows, without dropout or noise."""
     # Each batch must be a fair sample, since it normalises what its later layers see. Taking every
     # k-th window spreads it evenly over the recordings.
     size = _STATISTICS_BATCH + -_STATISTICS_BATCH % _mesh().size
-    count = -(-len(rows) // size)
-    spread = rows[np.arange(count * size) * len(rows) // (count * size)].reshape(size, count)
-    run, weights = _compiled(_statistics, network, backend), on_devices(weights)
-    batches = [jax.device_get(run(weights, windows[batch])) for batch in spread.T]
-    means = jax.tree.map(lambda *each: np.concatenate(each).mean(0), *batches)
-    return weights._replace(statistics=means)
+    count = -(-len(windows) // size)
+    spread = (np.arange(count * size) * len(windows) // (count * size)).reshape(size, count)
+    run = _compiled(_statistics, model.network, model.backend)
+    mean = sum(np.asarray(run(model.weights, windows[rows]))[0] for rows in spread.T) / count
+    shapes = model.network.shapes
+    params = _split(np.asarray(model.weights), shapes).params
+    return Weights(params, _split(mean, shapes.statistics))
 
 
-def on_devices(weights: Weights) -> Weights:
-    """A copy on each of this process's devices. Weights that are there already are not copied."""
-    everywhere = NamedSharding(_mesh(), PartitionSpec())
-    if all(getattr(leaf, "sharding", None) == everywhere for leaf in jax.tree.leaves(weights)):
-        return weights
-    return jax.device_put(weights, everywhere)
+def _outputs(network: Network, backend: Backend, weights: Weights, windows: jax.Array) -> jax.Array:
+    logits, features, _ = network.apply(weights, windows, Mode(backend))
+    return jnp.concatenate([logits[0], features[0]], axis=1)
 
 
-def _outputs(
+def _statistics(
     network: Network, backend: Backend, weights: Weights, windows: jax.Array
-) -> tuple[jax.Array, jax.Array]:
-    logits, features, _ = network.apply(weights, standardize(windows)[None], Mode(backend))
-    return logits[0], features[0]
-
-
-def _statistics(network: Network, backend: Backend, weights: Weights, windows: jax.Array) -> Arrays:
+) -> jax.Array:
     mode = Mode(backend, momentum=0.0, device_axis=_AXIS)
-    statistics = network.apply(weights, standardize(windows)[None], mode)[2]
-    return {name: value[None] for name, value in statistics.items()}
+    return _joined(network.apply(weights, windows, mode)[2], jnp)[None]
+
+
+def _joined(tree: Any, library: Any) -> Any:
+    return library.concatenate([leaf.ravel() for leaf in jax.tree.leaves(tree)])
+
+
+_joined_on_device = jax.jit(_joined, static_argnums=1)
+
+
+def _split(vector: Any, like: Any) -> Any:
+    leaves, structure = jax.tree.flatten(like)
+    ends = np.cumsum([leaf.size for leaf in leaves]).tolist()
+    parts = (vector[e - x.size : e].reshape(x.shape) for x, e in zip(leaves, ends, strict=True))
+    return jax.tree.unflatten(structure, parts)
 
 
 @functools.cache
@@ -72,12 +97,17 @@ def _mesh() -> Mesh:
 
 
 @functools.lru_cache(maxsize=32)
-def _compiled(function: Callable[..., Any], network: Network, backend: Backend) -> Any:
-    divided = jax.shard_map(
-        functools.partial(function, network, backend),
-        mesh=_mesh(),
-        in_specs=(PartitionSpec(), PartitionSpec(_AXIS)),
-        out_specs=PartitionSpec(_AXIS),
-        check_vma=False,
+def _compiled(function: Callable[..., jax.Array], network: Network, backend: Backend) -> Any:
+    def run(vector: jax.Array, windows: jax.Array) -> jax.Array:
+        weights = _split(vector, network.shapes)
+        return function(network, backend, weights, standardize(windows)[None])
+
+    whole, divided = PartitionSpec(), PartitionSpec(_AXIS)
+    shared = jax.shard_map(
+        run, mesh=_mesh(), in_specs=(whole, divided), out_specs=divided, check_vma=False
     )
-    return jax.jit(divided, compiler_options=backend.compiler_options)
+    return jax.jit(
+        shared,
+        in_shardings=(NamedSharding(_mesh(), whole), NamedSharding(_mesh(), divided)),
+        compiler_options=backend.compiler_options,
+    )

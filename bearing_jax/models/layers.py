@@ -70,11 +70,12 @@ class Dropout(nnx.Module):
         self.rate = rate
         self.salt = stream * 0x632BE5AB % 2**32
 
-    def __call__(self, x: jax.Array, mode: Mode) -> jax.Array:
+    def __call__(self, x: jax.Array, mode: Mode, *, relu: bool = False) -> jax.Array:
+        """With `relu`, both share one mask, and so the gradient keeps only one."""
         if mode.dropout_seeds is None or self.rate == 0:
-            return x
+            return jax.nn.relu(x) if relu else x
         keep = keep_mask(mode.dropout_seeds ^ np.uint32(self.salt), x.shape[2:], self.rate)
-        return jnp.where(keep, x * (1 / (1 - self.rate)), 0)
+        return jnp.where(keep & (x > 0) if relu else keep, x * (1 / (1 - self.rate)), 0)
 
 
 class SelfAttention(nnx.Module):

@@ -37,11 +37,15 @@ class Network:
     def init(self, seed: jax.Array) -> Weights:
         return _weights_of(self._build(seed))
 
+    @property
+    def shapes(self) -> Weights:
+        return _structure(self)[2]
+
     def apply(
         self, weights: Weights, windows: jax.Array, mode: Mode
     ) -> tuple[jax.Array, jax.Array, Arrays]:
         """Logits, features and the updated statistics, for windows (domains, windows, samples)."""
-        graph, paths = _structure(self)
+        graph, paths, _ = _structure(self)
         arrays = weights.params | weights.statistics
         state = nnx.from_flat_state([(path, arrays[_name(path)]) for path in paths])
         module = nnx.merge(graph, state, copy=True)
@@ -61,14 +65,15 @@ def network_named(config: ModelConfig, num_classes: int) -> Network:
 
 
 @functools.lru_cache(maxsize=32)
-def _structure(network: Network) -> tuple[Any, list[tuple[Any, ...]]]:
-    graph, state = nnx.split(nnx.eval_shape(lambda: network._build(0)))
-    return graph, [path for path, _ in nnx.to_flat_state(state)]
+def _structure(network: Network) -> tuple[Any, list[tuple[Any, ...]], Weights]:
+    module = nnx.eval_shape(lambda: network._build(0))
+    graph, state = nnx.split(module)
+    return graph, [path for path, _ in nnx.to_flat_state(state)], _weights_of(module)
 
 
 def _weights_of(module: nnx.Module) -> Weights:
     params, statistics = (
-        {_name(path): variable[...] for path, variable in nnx.to_flat_state(state)}
+        {_name(path): variable.get_value() for path, variable in nnx.to_flat_state(state)}
         for state in nnx.state(module, nnx.Param, nnx.BatchStat)
     )
     return Weights(params, statistics)

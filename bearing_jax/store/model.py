@@ -4,15 +4,12 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-import jax
-import numpy as np
-
 from bearing_jax import backend
 from bearing_jax.config import ModelConfig
 from bearing_jax.data.preprocessing import Preprocessing
 from bearing_jax.errors import InputError
-from bearing_jax.models.inference import on_devices
-from bearing_jax.models.network import Network, Weights, network_named
+from bearing_jax.models.inference import Classifier, classifier
+from bearing_jax.models.network import Weights, network_named
 from bearing_jax.store.arrays import load_arrays, save_arrays
 from bearing_jax.store.record import read_record
 from bearing_jax.store.workdir import MODEL_FOLDER
@@ -22,10 +19,8 @@ from bearing_jax.store.workdir import MODEL_FOLDER
 class Model:
     classes: tuple[str, ...]
     preprocessing: Preprocessing
-    network: Network
-    weights: dict[str, Weights]
+    classifiers: dict[str, Classifier]
     """By method. The first gives the verdict, and the others check it."""
-    precision: str = "auto"
     simulated: bool = False
 
 
@@ -43,12 +38,13 @@ def load_model(workdir: str | os.PathLike[str]) -> Model:
     if not all(folder.exists() for folder in folders.values()):
         raise InputError(f"The run in {workdir} is not finished. Run its train command again.")
     network = network_named(ModelConfig(**record.config["model"]), len(record.classes))
-    like = jax.eval_shape(network.init, np.uint32(0))
+    chosen = backend.detect(record.config["train"]["precision"])
     return Model(
         classes=tuple(record.classes),
         preprocessing=Preprocessing(**record.preprocessing),
-        network=network,
-        weights={name: on_devices(load_arrays(at, like)) for name, at in folders.items()},
-        precision=record.config["train"]["precision"],
+        classifiers={
+            name: classifier(network, load_arrays(folder, network.shapes), chosen)
+            for name, folder in folders.items()
+        },
         simulated=record.simulated,
     )

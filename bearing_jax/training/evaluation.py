@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bearing_jax.data.task import Domain
-from bearing_jax.models.inference import predict, recompute_statistics
+from bearing_jax.models.inference import classifier, predict, recompute_statistics
 from bearing_jax.models.network import Weights
 from bearing_jax.training.step import Program
 
@@ -60,9 +60,7 @@ def evaluate(
     windows, labels = domain.test, domain.labels_of(domain.test)
     if not len(windows):
         return Evaluation(None, np.zeros((0, 0)), labels)
-    logits, features = predict(
-        program.network, weights, windows.view, windows.starts, program.backend
-    )
+    logits, features = predict(classifier(program.network, weights, program.backend), windows)
     known, predicted = labels != "", np.array(classes)[logits.argmax(1)]
     scored = score(labels[known], predicted[known], classes) if known.any() else None
     return Evaluation(scored, features, labels)
@@ -72,7 +70,4 @@ def weights_for(program: Program, weights: Weights, domain: Domain) -> Weights:
     """An adapted network normalises each domain by itself, so give it this one's statistics."""
     if not program.method.uses_target:
         return weights
-    windows = domain.train
-    return recompute_statistics(
-        program.network, weights, windows.view, windows.starts, program.backend
-    )
+    return recompute_statistics(classifier(program.network, weights, program.backend), domain.train)

@@ -8,10 +8,10 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from bearing_jax import DivergedError, InputError, diagnose, load_model, train
+from bearing_jax import DivergedError, InputError, diagnose, train
 from bearing_jax.methods import SOURCE_ONLY, Method
 from bearing_jax.store.history import read_history
-from tests.support import flat, on_cpu, saved_weights, tiny_config, tiny_recordings
+from tests.support import on_cpu, saved_weights, tiny_config, tiny_recordings
 
 
 def run(workdir, config=None, **arguments):
@@ -66,7 +66,7 @@ def test_the_source_only_network_never_sees_the_target(tmp_path):
     config.compare_source_only = True
     assert run(tmp_path / "both", config)["source_only"]["accuracy"] > 0.9
     run(tmp_path / "alone", method=SOURCE_ONLY, target=None)
-    beside = flat(load_model(tmp_path / "both").weights["source_only"])
+    beside = saved_weights(tmp_path / "both", "source_only")
     np.testing.assert_array_equal(beside, saved_weights(tmp_path / "alone"))
 
 

@@ -20,7 +20,7 @@ def test_no_sample_of_a_ramp_is_in_two_splits(monkeypatch):
     monkeypatch.setattr(Preprocessing, "apply", lambda self, signal, rate: signal)
     ramps = [Recording(np.arange(5000.0) + 5000 * i, RATE, name) for i, name in enumerate("ab")]
     domain = build_task(ramps, [], CONFIG).source
-    train, test = (each.view[each.starts] for each in (domain.train, domain.test))
+    train, test = (each[:] for each in (domain.train, domain.test))
     assert (train % 5000).max() < 3500 == (test % 5000).min()
     assert (np.diff(train) == 1).all()  # No window runs on into another recording.
     np.testing.assert_array_equal(domain.labels_of(domain.test) == "b", test[:, 0] >= 5000)

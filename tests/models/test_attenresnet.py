@@ -40,19 +40,15 @@ def test_any_length_with_or_without_attention(length, attention):
 
 
 def test_a_prediction_does_not_depend_on_its_batch(tiny_run):
-    model, exact = load_model(tiny_run), backend.detect("float32")
+    model = load_model(tiny_run).classifiers["dbda"]._replace(backend=backend.detect("float32"))
     windows = np.random.default_rng(0).standard_normal((700, 256), "f4")
-    together = predict(model.network, model.weights["dbda"], windows, np.arange(700), exact)[0]
-    alone = predict(model.network, model.weights["dbda"], windows, np.array([699]), exact)[0]
+    together, alone = predict(model, windows)[0], predict(model, windows[699:])[0]
     assert relative_error(alone, together[699:]) < 1e-4
 
 
 def test_recomputed_statistics_are_those_of_the_windows(tiny_run):
-    model = load_model(tiny_run)
     windows = np.random.default_rng(0).standard_normal((200, 256), "f4")
-    weights = recompute_statistics(
-        model.network, model.weights["dbda"], windows, np.arange(200), backend.detect()
-    )
+    weights = recompute_statistics(load_model(tiny_run).classifiers["dbda"], windows)
     # White noise of unit power leaves a filter with the power of its taps.
     power = np.square(weights.params["stem.conv.kernel"]).sum((0, 1))
     np.testing.assert_allclose(weights.statistics["stem.norm.variance"], power, rtol=0.06)

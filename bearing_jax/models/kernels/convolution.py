@@ -10,6 +10,7 @@ import numpy as np
 from bearing_jax.backend import Backend
 from bearing_jax.models.kernels.memory import matmul, pack, stored, swapped
 
+_FEW_VALUES = 2**18
 _LAYOUT = ("NWC", "WIO", "NWC")
 
 
@@ -19,7 +20,7 @@ def convolve(x: jax.Array, kernel: jax.Array, stride: int, backend: Backend) -> 
     flat = x.reshape(-1, *x.shape[-2:])
     if backend.on_cpu:
         out = _by_products(flat, kernel, stride, flat.shape[1], backend.precision)
-    elif 1 in kernel.shape[:2]:
+    elif 1 in kernel.shape[:2] or x.size <= _FEW_VALUES:
         return _thin(x, kernel.astype(x.dtype), stride)
     else:
         padding = [((len(kernel) - 1) // 2,) * 2]
@@ -37,7 +38,11 @@ def convolve(x: jax.Array, kernel: jax.Array, stride: int, backend: Backend) -> 
 
 
 def _thin(x: jax.Array, kernel: jax.Array, stride: int) -> jax.Array:
-    """With one tap or one input channel, a plain product is several times faster than cuDNN."""
+    """A plain product, for a GPU.
+
+    With one tap or one input channel it is several times faster than cuDNN. So it is with few
+    values, where launches are the cost: XLA records products in a CUDA graph, but not cuDNN.
+    """
     taps = len(kernel)
     padded = jnp.pad(x, [(0, 0)] * (x.ndim - 2) + [((taps - 1) // 2,) * 2, (0, 0)])
     reach = padded.shape[-2] - taps + 1
