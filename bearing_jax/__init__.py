@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bearing_jax.api.configs import load_config as load_config
+    from bearing_jax.api.datasets import fetch_dataset as fetch_dataset
     from bearing_jax.api.diagnose import diagnose as diagnose
     from bearing_jax.api.inspect import inspect as inspect
     from bearing_jax.api.train import train as train
@@ -23,6 +24,7 @@ _EXPORTS = {
     "Recording": "data.recording",
     "diagnose": "api.diagnose",
     "enable_compile_cache": "compile_cache",
+    "fetch_dataset": "api.datasets",
     "inspect": "api.inspect",
     "load_config": "api.configs",
     "load_model": "store.model",

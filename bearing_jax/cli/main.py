@@ -14,6 +14,7 @@ COMMANDS = {
     "train": "Train on a labelled source, adapt to a target, score and save. The default command.",
     "diagnose": "Give a verdict for each recording, with a saved model.",
     "inspect": "Show what the program sees in a file: channels, rate, length and quality.",
+    "data": "Find or download a public dataset, verify it, and write its manifest.",
 }
 _HELP = {"-h", "-help", "--help", "--helpshort", "--helpfull", "help"}
 
