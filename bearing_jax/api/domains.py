@@ -1,9 +1,12 @@
 """Reads the source and target that a call or its config names."""
 
+import shlex
+import sys
 from pathlib import Path
 
 from bearing_jax.api.inputs import Inputs, PathLike, gather
 from bearing_jax.config import DataConfig, DomainConfig
+from bearing_jax.data.datasets.catalogue import DATASETS
 from bearing_jax.data.entry import Entry, Hints
 from bearing_jax.data.loading import load_all
 from bearing_jax.data.recording import Recording
@@ -47,7 +50,22 @@ def _from_config(
     if data_dir is None:
         raise InputError(
             f"This config reads the dataset {domain.dataset!r}. "
-            f"Give --data_dir, the folder that holds {domain.dataset}/manifest.csv."
+            f"Give --data_dir, the folder that holds it. {_how_to_get(domain, 'D')}".strip()
         )
-    entries = select(find_entries(Path(data_dir) / domain.dataset, hints), domain.where)
+    path, remedy = Path(data_dir) / domain.dataset, _how_to_get(domain, data_dir)
+    # A public dataset's bare files say nothing of their labels and rates.
+    if remedy and not (path.is_file() or any(path.glob("[Mm]anifest.*"))):
+        raise InputError(f"{path}: this config's data are absent, or have no manifest. {remedy}")
+    entries = select(find_entries(path, hints), domain.where)
+    if remedy and (absent := [str(each.path) for each in entries if not each.path.exists()]):
+        raise InputError(f"These recordings are absent: {', '.join(absent)}. {remedy}")
     return list(entries if columns == "label" else label_by(entries, columns.split(",")))
+
+
+def _how_to_get(domain: DomainConfig, data_dir: PathLike) -> str:
+    """Empty for a dataset of the user's own."""
+    name = domain.dataset.partition("/")[0]
+    if name not in DATASETS:
+        return ""
+    program = "bearing-jax" if Path(sys.argv[0]).stem == "bearing-jax" else "python launch.py"
+    return f"Get the data with: {program} data {name} --data_dir={shlex.quote(str(data_dir))}"
