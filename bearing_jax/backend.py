@@ -79,6 +79,12 @@ def use_cpu_cores() -> None:
             jax.config.update("jax_num_cpu_devices", min(cores or 1, _MAX_CPU_DEVICES))
 
 
+def host_device() -> Any:
+    """The CPU, unless the user has hidden it from JAX."""
+    platforms = jax.config.values["jax_platforms"] or "cpu"
+    return jax.local_devices(backend="cpu" if "cpu" in platforms else None)[0]
+
+
 def detect(precision: str = "auto") -> Backend:
     """The backend of JAX's default device."""
     if precision == "auto":

@@ -63,7 +63,7 @@ def describe() -> dict[str, Any]:
 
 def initial_weights(case: Case) -> tuple[dict[str, np.ndarray], ...]:
     """Ours, for every contender. Attention starts switched on, so that the checks cover it."""
-    params, stored = jax.device_get(_program(case, Config()).network.init(np.uint32(0)))
+    params, stored = init_state(_program(case, Config(), divided=False), 0).weights
     return {name: value + 0.5 * ("gamma" in name) for name, value in params.items()}, stored
 
 
@@ -73,7 +73,7 @@ def step_gradients(case: Case, precision: str, weights: Any) -> list[np.ndarray]
     config.model.block_dropout = config.model.head_dropout = 0
     config.train.precision = precision
     program = _program(case, config, divided=False)
-    state = init_state(program, np.uint32(0))
+    state = init_state(program, 0)
     state = state._replace(weights=state.weights._replace(params=weights[0]))
     windows, labels = cases.windows(case)
     plan = jax.tree.map(lambda x: x[0], _schedule(case).plan(0, 1))._replace(labels=labels)
@@ -113,7 +113,7 @@ def _step(case: Case) -> Job:
     program, schedule = _program(case, Config()), _schedule(case)
     between_evaluations = schedule.steps_per_epoch * schedule.config.eval_every
     count = min(steps_per_call(program, case.rows), between_evaluations)
-    state = init_state(program, np.uint32(0))
+    state = init_state(program, 0)
     state, signal = devices.replicate((state, schedule.buffer()), program.mesh)
 
     def run(count: int = count) -> Any:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from bearing_jax.api.inputs import Inputs, PathLike, gather, make_hints
-from bearing_jax.data.entry import Entry, Hints
+from bearing_jax.api.inputs import Bearing, Inputs, Orders, PathLike, gather, make_hints, read_each
+from bearing_jax.data.entry import Hints
 from bearing_jax.data.loading import load
 from bearing_jax.diagnosis.verdict import Verdict, judge, unusable
-from bearing_jax.errors import InputError
 from bearing_jax.store.model import Model, load_model
 
 
@@ -17,8 +16,8 @@ def diagnose(
     sample_rate: float | None = None,
     rpm: float | None = None,
     channel: str | int | None = None,
-    bearing: str | None = None,
-    orders: str | None = None,
+    bearing: Bearing | None = None,
+    orders: Orders | None = None,
 ) -> list[Verdict]:
     """Diagnoses each recording by itself.
 
@@ -41,15 +40,5 @@ def verdicts(recordings: Inputs, model: PathLike | Model, hints: Hints) -> Itera
     """`diagnose`, a verdict at a time and with one recording in memory."""
     found = gather(recordings, hints)
     model = model if isinstance(model, Model) else load_model(model)
-    unread: list[str] = []
-    for each in found:
-        try:
-            recording = load(each) if isinstance(each, Entry) else each
-        except InputError as error:
-            assert isinstance(each, Entry)
-            unread.append(str(error))
-            yield unusable(str(each.path), [str(error).removeprefix(f"{each.path}: ")])
-        else:
-            yield judge(model, recording)
-    if unread and len(unread) == len(found):
-        raise InputError("\n".join(unread))
+    for name, read in read_each(found, load):
+        yield unusable(name, [read]) if isinstance(read, str) else judge(model, read)

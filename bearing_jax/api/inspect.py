@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from bearing_jax.api.inputs import Inputs, PathLike, gather, make_hints
-from bearing_jax.data.entry import Entry, Hints
+from bearing_jax.api.inputs import Bearing, Inputs, Orders, PathLike, gather, make_hints, read_each
+from bearing_jax.data.entry import Hints
 from bearing_jax.data.loading import Survey, survey
 from bearing_jax.data.recording import Recording
 from bearing_jax.data.screening import screen
@@ -44,8 +44,8 @@ def inspect(
     sample_rate: float | None = None,
     rpm: float | None = None,
     channel: str | int | None = None,
-    bearing: str | None = None,
-    orders: str | None = None,
+    bearing: Bearing | None = None,
+    orders: Orders | None = None,
 ) -> list[Inspection]:
     """Reports each recording's channels, rate, length and quality. It needs no model.
 
@@ -71,20 +71,14 @@ def inspections(recordings: Inputs, hints: Hints, plot: PathLike | None) -> Iter
     if plot is not None:
         _check_plot(Path(plot), len(found))
     plotted: list[Recording] = []
-    unread: list[str] = []
-    for each in found:
-        name = str(each.path) if isinstance(each, Entry) else each.name
-        try:
-            seen = survey(each) if isinstance(each, Entry) else _survey_array(each)
-        except InputError as error:
-            unread.append(str(error))
-            yield Inspection(name, warnings=[str(error).removeprefix(f"{name}: ")])
+    for name, read in read_each(found, survey):
+        if isinstance(read, str):
+            yield Inspection(name, warnings=[read])
             continue
+        seen = _survey_array(read) if isinstance(read, Recording) else read
         if plot is not None and seen.recording and len(seen.recording.signal) > 1:
             plotted.append(seen.recording)
         yield _describe(name, seen)
-    if unread and len(unread) == len(found):
-        raise InputError("\n".join(unread))
     if plot is not None:
         _save_plot(Path(plot), plotted)
 

@@ -10,7 +10,7 @@ from typing import Any
 from bearing_jax import backend
 from bearing_jax.api.configs import load_config
 from bearing_jax.api.domains import read_domains
-from bearing_jax.api.inputs import Inputs, PathLike, make_hints
+from bearing_jax.api.inputs import Bearing, Inputs, Orders, PathLike, make_hints
 from bearing_jax.api.results import conclude
 from bearing_jax.config import Config, validate
 from bearing_jax.data.simulated import simulated_domains
@@ -38,8 +38,8 @@ def train(
     sample_rate: float | None = None,
     rpm: float | None = None,
     channel: str | int | None = None,
-    bearing: str | None = None,
-    orders: str | None = None,
+    bearing: Bearing | None = None,
+    orders: Orders | None = None,
     figure: bool = True,
     on_progress: Callable[[Progress], None] = lambda progress: None,
 ) -> dict[str, Any]:

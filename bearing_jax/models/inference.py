@@ -17,6 +17,8 @@ from bearing_jax.models.network import Network, Weights
 
 _AXIS = "windows"
 _STATISTICS_BATCH = 64
+_FEW_WINDOWS = 2
+"""So few go through one at a time, rather than in a batch that is mostly padding."""
 
 
 class Classifier(NamedTuple):
@@ -37,14 +39,17 @@ def classifier(network: Network, weights: Weights, backend: Backend) -> Classifi
 
 def predict(model: Classifier, windows: np.ndarray | Windows) -> tuple[np.ndarray, np.ndarray]:
     """The logits and features of (count, samples) windows."""
-    count, devices = len(windows), _mesh().size
-    share = 1 << max((model.backend.inference_samples // windows.shape[1]).bit_length() - 1, 0)
-    size = devices * (share if count > devices else 1)
-    run, pending = _compiled(_outputs, model.network, model.backend), []
+    count, weights, mesh = len(windows), model.weights, _mesh()
+    size = mesh.size << max(
+        (model.backend.inference_samples // windows.shape[1]).bit_length() - 1, 0
+    )
+    if count <= _FEW_WINDOWS:
+        size, weights, mesh = 1, weights.addressable_data(0), _mesh(devices=1)
+    run, pending = _compiled(_outputs, model.network, model.backend, mesh), []
     for first in range(0, count, size):
         batch = windows[first : first + size]
         full = batch if len(batch) == size else np.resize(batch, (size, batch.shape[1]))
-        pending.append(run(model.weights, full))
+        pending.append(run(weights, full))
         if len(pending) > 2:  # Bounds the batches that wait in memory.
             pending[-3].block_until_ready()
     outputs = np.concatenate([np.asarray(each) for each in pending])[:count]
@@ -58,7 +63,7 @@ def recompute_statistics(model: Classifier, windows: np.ndarray | Windows) -> We
     size = _STATISTICS_BATCH + -_STATISTICS_BATCH % _mesh().size
     count = -(-len(windows) // size)
     spread = (np.arange(count * size) * len(windows) // (count * size)).reshape(size, count)
-    run = _compiled(_statistics, model.network, model.backend)
+    run = _compiled(_statistics, model.network, model.backend, _mesh())
     mean = sum(np.asarray(run(model.weights, windows[rows]))[0] for rows in spread.T) / count
     shapes = model.network.shapes
     params = _split(np.asarray(model.weights), shapes).params
@@ -92,22 +97,24 @@ def _split(vector: Any, like: Any) -> Any:
 
 
 @functools.cache
-def _mesh() -> Mesh:
-    return Mesh(np.array(jax.local_devices()), (_AXIS,), axis_types=(AxisType.Auto,))
+def _mesh(devices: int | None = None) -> Mesh:
+    return Mesh(np.array(jax.local_devices()[:devices]), (_AXIS,), axis_types=(AxisType.Auto,))
 
 
 @functools.lru_cache(maxsize=32)
-def _compiled(function: Callable[..., jax.Array], network: Network, backend: Backend) -> Any:
+def _compiled(
+    function: Callable[..., jax.Array], network: Network, backend: Backend, mesh: Mesh
+) -> Any:
     def run(vector: jax.Array, windows: jax.Array) -> jax.Array:
         weights = _split(vector, network.shapes)
         return function(network, backend, weights, standardize(windows)[None])
 
     whole, divided = PartitionSpec(), PartitionSpec(_AXIS)
     shared = jax.shard_map(
-        run, mesh=_mesh(), in_specs=(whole, divided), out_specs=divided, check_vma=False
+        run, mesh=mesh, in_specs=(whole, divided), out_specs=divided, check_vma=False
     )
     return jax.jit(
         shared,
-        in_shardings=(NamedSharding(_mesh(), whole), NamedSharding(_mesh(), divided)),
+        in_shardings=(NamedSharding(mesh, whole), NamedSharding(mesh, divided)),
         compiler_options=backend.compiler_options,
     )

@@ -57,7 +57,9 @@ class BatchNorm(nnx.Module):
         scale, bias = self.scale[...], self.bias[...]
         if mode.momentum is None:
             return normalization.rescale(x, self.mean[...], self.variance[...], scale, bias)
-        out, mean, variance = normalization.normalize(x, scale, bias, mode.device_axis)
+        out, mean, variance = normalization.normalize(
+            x, scale, bias, mode.backend, mode.device_axis
+        )
         for stored, batch in ((self.mean, mean), (self.variance, variance)):
             stored[...] = mode.momentum * stored[...] + (1 - mode.momentum) * batch[-1].reshape(-1)
         return out

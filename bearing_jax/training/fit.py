@@ -45,7 +45,7 @@ def fit(
     started, name = time.perf_counter(), program.method.name
     schedule = schedule_for(task, config, program.method.uses_target)
     with Checkpoints(workdir, name) as checkpoints:
-        first, state = 0, init_state(program, np.uint32(config.seed))
+        first, state = 0, init_state(program, config.seed)
         if devices.is_lead():
             first, state = checkpoints.latest(like=state) or (first, state)
             rewind_history(workdir, name, first)

@@ -10,7 +10,7 @@ import numpy as np
 import optax
 from jax.sharding import Mesh, PartitionSpec
 
-from bearing_jax.backend import Backend
+from bearing_jax.backend import Backend, host_device
 from bearing_jax.config import AugmentConfig, LossConfig
 from bearing_jax.methods.method import Batch, Method, Metrics, Outputs
 from bearing_jax.models.layers import Mode
@@ -48,8 +48,14 @@ class Program:
         return None if self.mesh is None else self.mesh.axis_names[0]
 
 
+def init_state(program: Program, seed: int) -> State:
+    """Made on the host, where the many small random draws compile in a fraction of the time."""
+    with jax.default_device(host_device()):
+        return jax.device_get(_init_state(program, np.uint32(seed)))
+
+
 @functools.partial(jax.jit, static_argnums=0)
-def init_state(program: Program, seed: jax.Array) -> State:
+def _init_state(program: Program, seed: jax.Array) -> State:
     weights, method_params = program.network.init(seed), {}
     if program.method.init is not None:
         logits, features, _ = jax.eval_shape(

@@ -2,6 +2,7 @@ import json
 import shutil
 
 import numpy as np
+import pandas
 import pytest
 import scipy.signal
 
@@ -27,6 +28,19 @@ def test_scale_and_offset_change_no_probability(model, scale, offset):
     plain, moved = diagnose([AMBIGUOUS, AMBIGUOUS * scale + offset], model, sample_rate=RATE)
     assert plain.confidence < 0.9
     assert moved.probabilities == pytest.approx(plain.probabilities, abs=1e-4)
+
+
+def test_a_signal_may_be_a_list_a_series_or_a_column(model):
+    signal = tone("outer", 2)
+    forms = [signal.tolist(), pandas.Series(signal), np.stack([0 * signal, signal], 1)]
+    expected = diagnose(signal, model, sample_rate=RATE)
+    assert diagnose(forms, model, sample_rate=RATE, channel=1) == 3 * expected
+
+
+def test_a_long_recording_is_covered_in_parts(model):
+    signal = np.concatenate([tone("inner", 2, 256 * 540), tone("outer", 2, 256 * 60)])
+    (verdict,) = diagnose(signal, model, sample_rate=RATE)
+    assert (verdict.verdict, verdict.reasons) == ("inner", ["540 of 600 windows say inner"])
 
 
 def test_a_higher_rate_gives_the_same_answer_and_a_lower_one_none(model):

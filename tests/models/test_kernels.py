@@ -87,11 +87,13 @@ def test_a_tie_in_a_pool_passes_its_gradient_on_once():
     assert jax.grad(lambda x: max_pool(x).sum())(jnp.ones((1, 8, 1))).sum() == 4
 
 
-def test_batch_norm_treats_each_domain_by_itself():
+@BACKENDS
+def test_batch_norm_treats_each_domain_by_itself(backend):
     assert_same(
-        lambda x, scale, bias: normalize(x + 3, scale, bias, None)[0],
+        lambda x, scale, bias: normalize(x + 3, scale, bias, backend, None)[0],
         lambda x, scale, bias: jax.nn.standardize(x, (1, 2)) * scale + bias,
         [(2, 5, 7, 3), (3,), (3,)],
+        backend.precision,
     )
 
 

@@ -22,7 +22,7 @@ def setup(**changes):
 
 
 def take(program, schedule, counts, first=20):
-    state = init_state(program, np.uint32(0))
+    state = init_state(program, 0)
     state, signal = devices.replicate((state, schedule.buffer()), program.mesh)
     for count in counts:
         before = state
@@ -53,8 +53,8 @@ def test_two_devices_take_the_step_that_one_takes():
 
 
 def test_the_step_lowers_for_cuda_with_no_call_to_the_host():
-    program, schedule = setup(backend=Backend("gpu"), mesh=None)
-    state = jax.eval_shape(lambda: init_state(program, np.uint32(0)))
+    program, schedule = setup(backend=Backend("gpu"), mesh=None, window=3600)
+    state = init_state(program, 0)
     arguments = state, schedule.buffer(), schedule.plan(0, STEPS_PER_CALL), np.int32(1)
     text = compiled_steps(program).trace(*arguments).lower(lowering_platforms=("cuda",)).as_text()
     assert "stablehlo.convolution" in text

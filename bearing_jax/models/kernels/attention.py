@@ -54,7 +54,7 @@ def _chunked(query: jax.Array, key: jax.Array, value: jax.Array, precision: str)
 def _forward(query: jax.Array, key: jax.Array, value: jax.Array, precision: str) -> tuple[Any, Any]:
     def chunk(keys: jax.Array, queries: jax.Array, values: jax.Array) -> tuple[jax.Array, ...]:
         scores = stored(_scores(keys, queries, precision))
-        peak = scores.max(-2, keepdims=True)
+        peak = stored(scores.max(-2, keepdims=True))
         return matmul(values, pack(jnp.exp(scores - peak), precision)), peak
 
     # A row of ones among the values makes the product sum the weights too.

@@ -94,7 +94,8 @@ def _backward(
     x, kernel = saved
     taps, channels, features = kernel.shape
     padding = (taps - 1) // 2
-    cotangent = stored(pack(cotangent, precision))
+    # Tied together, so that no copy of x is made early and held through the forward pass.
+    x, cotangent = stored((x, pack(cotangent, precision)))
 
     # The input's gradient is a convolution too, with `stride` samples taken as one wide sample.
     lead = -padding % stride

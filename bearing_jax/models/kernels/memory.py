@@ -9,7 +9,7 @@ import numpy as np
 from jax.experimental.layout import Layout, with_layout_constraint
 
 
-def stored(x: jax.Array) -> jax.Array:
+def stored(x: Any) -> Any:
     """Computed once and written out, where XLA would compute it again inside each reader."""
     return jax.lax.optimization_barrier(x)
 

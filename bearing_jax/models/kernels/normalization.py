@@ -6,6 +6,9 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 
+from bearing_jax.backend import Backend
+from bearing_jax.models.kernels.memory import as_float, pack, stored
+
 EPSILON = 1e-5
 
 
@@ -16,49 +19,60 @@ def rescale(
     return x.astype(jnp.float32) * gain + (bias - mean * gain)
 
 
-@functools.partial(jax.custom_vjp, nondiff_argnums=(3,))
+@functools.partial(jax.custom_vjp, nondiff_argnums=(3, 4))
 def normalize(
-    x: jax.Array, scale: jax.Array, bias: jax.Array, device_axis: str | None
+    x: jax.Array, scale: jax.Array, bias: jax.Array, backend: Backend, device_axis: str | None
 ) -> tuple[jax.Array, jax.Array, jax.Array]:
-    """Normalises (domains, ..., channels) over the middle axes and over `device_axis`.
+    """Normalises (domains, windows, ..., channels) over the middle axes and over `device_axis`.
 
     Returns the result, and each domain's mean and variance, which carry no gradient.
     """
-    wide = x.astype(jnp.float32)
-    mean, mean_square = _over_devices((_mean(wide), _mean(wide * wide)), device_axis)
-    variance = jnp.maximum(mean_square - mean * mean, 0)
-    return rescale(x, mean, variance, scale, bias), mean, variance
+    return _forward(x, scale, bias, backend, device_axis)[0]
 
 
-def _mean(x: jax.Array) -> jax.Array:
-    mean = x.reshape(len(x), -1, x.shape[-1]).mean(1)
-    return jnp.expand_dims(mean, range(1, x.ndim - 1))
+def _means(backend: Backend, *arrays: jax.Array) -> jax.Array:
+    domains, *middle, channels = arrays[0].shape
+    # In one stage, a GPU would give each long column to a single block of threads.
+    parts = arrays if backend.on_cpu else [stored(x.mean(1)) for x in arrays]
+    means = jnp.stack([x.reshape(domains, -1, channels).mean(1) for x in parts])
+    return means.reshape(len(arrays), domains, *[1] * len(middle), channels)
 
 
-def _over_devices(means: Any, device_axis: str | None) -> Any:
+def _over_devices(means: jax.Array, device_axis: str | None) -> jax.Array:
     return means if device_axis is None else jax.lax.pmean(means, device_axis)
 
 
 def _forward(
-    x: jax.Array, scale: jax.Array, bias: jax.Array, device_axis: str | None
+    x: jax.Array, scale: jax.Array, bias: jax.Array, backend: Backend, device_axis: str | None
 ) -> tuple[Any, Any]:
-    out, mean, variance = normalize(x, scale, bias, device_axis)
-    return (out, mean, variance), (x, scale, mean, variance)
+    wide = x.astype(jnp.float32)
+    mean, mean_square = _over_devices(_means(backend, wide, wide * wide), device_axis)
+    variance = jnp.maximum(mean_square - mean * mean, 0)
+    if backend.on_cpu:  # This is most of what a step holds, so keep it as narrow as a GPU does.
+        x = stored(as_float(pack(x, backend.precision)))
+    return (rescale(x, mean, variance, scale, bias), mean, variance), (x, scale, mean, variance)
 
 
-def _backward(device_axis: str | None, saved: Any, cotangents: Any) -> tuple[jax.Array, ...]:
+def _backward(
+    backend: Backend, device_axis: str | None, saved: Any, cotangents: Any
+) -> tuple[jax.Array, ...]:
     # Written out, it keeps one activation and makes two reductions; autodiff keeps three.
     (x, scale, mean, variance), cotangent = saved, cotangents[0]
+    if backend.on_cpu:  # Or XLA would share the forward pass's wide copy, and keep that.
+        x, cotangent = stored((x, cotangent))
     wide, inverse = x.astype(jnp.float32), jax.lax.rsqrt(variance + EPSILON)
-    level = _mean(cotangent)
-    tilt = (_mean(cotangent * wide) - level * mean) * inverse
-    count = x.size // level.size
-    scale_gradient, bias_gradient = (count * m.sum(0).reshape(-1) for m in (tilt, level))
-    level, tilt = _over_devices((level, tilt), device_axis)
+    level, product = _means(backend, cotangent, cotangent * wide)
+    local = jnp.stack([(product - level * mean) * inverse, level])
+    scale_gradient, bias_gradient = x.size // level.size * local.sum(1).reshape(2, -1)
+    tilt, level = _over_devices(local, device_axis)
     gain = scale * inverse
     slope = gain * tilt * inverse
     x_gradient = gain * cotangent - slope * wide + (slope * mean - gain * level)
-    return x_gradient.astype(x.dtype), scale_gradient, bias_gradient
+    return (
+        x_gradient if backend.on_cpu else x_gradient.astype(x.dtype),
+        scale_gradient,
+        bias_gradient,
+    )
 
 
 normalize.defvjp(_forward, _backward)
