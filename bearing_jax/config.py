@@ -91,7 +91,8 @@ class TrainConfig:
     decay_every: int = 5
     eval_every: int = 5
     """In epochs, like the next field. With 0, only at the end."""
-    checkpoint_every: int = 10
+    checkpoint_every: int | None = None
+    """By default about every 15 s, however fast the hardware is."""
     precision: str = "auto"
     """The type of matrix operands. "auto" is bfloat16 where the hardware has it."""
 

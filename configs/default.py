@@ -14,7 +14,5 @@ def get_config() -> Config:
         name="default",
         compare_source_only=True,
         loss=LossConfig(warmup=0.25),
-        train=TrainConfig(
-            epochs=0, batch_size=32, learning_rate=1e-3, eval_every=1, checkpoint_every=2
-        ),
+        train=TrainConfig(epochs=0, batch_size=32, learning_rate=1e-3, eval_every=1),
     )

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from bearing_jax.api.inputs import Inputs, PathLike, gather
@@ -59,6 +60,9 @@ def _from_config(
     entries = select(find_entries(path, hints), domain.where)
     if remedy and (absent := [str(each.path) for each in entries if not each.path.exists()]):
         raise InputError(f"These recordings are absent: {', '.join(absent)}. {remedy}")
+    # Two datasets may each call a bearing "normal" without sharing it.
+    origin = domain.dataset.partition("/")[0]
+    entries = [replace(e, specimen=e.specimen and f"{origin}/{e.specimen}") for e in entries]
     return list(entries if columns == "label" else label_by(entries, columns.split(",")))
 
 

@@ -35,11 +35,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(argv: list[str]) -> None:
-    named = next((each for each in argv if each in COMMANDS), None)
-    if named:
-        argv.remove(named)
-    elif argv and not argv[0].startswith("-") and argv[0] not in _HELP:
-        raise InputError(f"Unknown command {argv[0]!r}; choose one of {', '.join(COMMANDS)}.")
+    # Only the first word can be the command: a later "data" or "train" may be a folder.
+    named = argv.pop(0) if argv and not argv[0].startswith("-") and argv[0] != "help" else None
+    if named and named not in COMMANDS:
+        raise InputError(f"Unknown command {named!r}; choose one of {', '.join(COMMANDS)}.")
     command = importlib.import_module(f"bearing_jax.cli.{named or 'train'}")
     values = flags.FlagValues()
     if _HELP & set(argv[:1] + [each for each in argv if each.startswith("-")]):

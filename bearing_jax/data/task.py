@@ -135,7 +135,13 @@ def _digest(signal: np.ndarray) -> str:
 
 
 def _shares_specimens(source: Sequence[Recording], target: Sequence[Recording]) -> bool | None:
+    def geometries(domain: Sequence[Recording], name: str | None) -> set[Any]:
+        return {each.orders for each in domain if each.specimen == name}
+
     first, second = ({each.specimen for each in domain} for domain in (source, target))
-    if (first & second) - {None}:
-        return True
+    for name in (first & second) - {None}:
+        # One name on bearings of different geometry is a coincidence.
+        ours, theirs = geometries(source, name), geometries(target, name)
+        if ours & theirs or None in ours | theirs:
+            return True
     return None if None in first | second or not target else False

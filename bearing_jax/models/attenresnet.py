@@ -5,16 +5,7 @@ import jax.numpy as jnp
 from flax import nnx
 
 from bearing_jax.config import ModelConfig
-from bearing_jax.models.layers import BatchNorm, Conv, Dropout, Mode, SelfAttention, max_pool
-
-
-class ConvNorm(nnx.Module):
-    def __init__(self, inputs: int, outputs: int, taps: int, stride: int, rngs: nnx.Rngs) -> None:
-        self.conv = Conv(inputs, outputs, taps, stride, rngs=rngs)
-        self.norm = BatchNorm(outputs)
-
-    def __call__(self, x: jax.Array, mode: Mode) -> jax.Array:
-        return self.norm(self.conv(x, mode), mode)
+from bearing_jax.models.layers import ConvNorm, Dropout, Mode, SelfAttention, max_pool
 
 
 class BasicBlock(nnx.Module):

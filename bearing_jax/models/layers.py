@@ -14,7 +14,7 @@ from bearing_jax.models.kernels.convolution import convolve
 from bearing_jax.models.kernels.masks import keep_mask
 from bearing_jax.models.kernels.pooling import max_pool
 
-__all__ = ["BatchNorm", "Conv", "Dropout", "Mode", "SelfAttention", "max_pool"]
+__all__ = ["BatchNorm", "Conv", "ConvNorm", "Dropout", "Mode", "SelfAttention", "max_pool"]
 
 
 @dataclass(frozen=True)
@@ -53,16 +53,35 @@ class BatchNorm(nnx.Module):
         self.mean = nnx.BatchStat(jnp.zeros(channels, jnp.float32))
         self.variance = nnx.BatchStat(jnp.ones(channels, jnp.float32))
 
+    def stored_gain_and_shift(self) -> tuple[jax.Array, jax.Array]:
+        arrays = (self.mean, self.variance, self.scale, self.bias)
+        return normalization.gain_and_shift(*(each[...] for each in arrays))
+
     def __call__(self, x: jax.Array, mode: Mode) -> jax.Array:
-        scale, bias = self.scale[...], self.bias[...]
         if mode.momentum is None:
-            return normalization.rescale(x, self.mean[...], self.variance[...], scale, bias)
+            gain, shift = self.stored_gain_and_shift()
+            return x * gain + shift
         out, mean, variance = normalization.normalize(
-            x, scale, bias, mode.backend, mode.device_axis
+            x, self.scale[...], self.bias[...], mode.backend, mode.device_axis
         )
         for stored, batch in ((self.mean, mean), (self.variance, variance)):
             stored[...] = mode.momentum * stored[...] + (1 - mode.momentum) * batch[-1].reshape(-1)
         return out
+
+
+class ConvNorm(nnx.Module):
+    """A convolution and a batch norm. To predict, the norm is folded into the kernel."""
+
+    def __init__(self, inputs: int, outputs: int, taps: int, stride: int, rngs: nnx.Rngs) -> None:
+        self.conv = Conv(inputs, outputs, taps, stride, rngs=rngs)
+        self.norm = BatchNorm(outputs)
+
+    def __call__(self, x: jax.Array, mode: Mode) -> jax.Array:
+        if mode.momentum is not None:
+            return self.norm(self.conv(x, mode), mode)
+        gain, shift = self.norm.stored_gain_and_shift()
+        out = convolve(x, self.conv.kernel[...] * gain, self.conv.stride, mode.backend)
+        return out + shift.astype(out.dtype)
 
 
 class Dropout(nnx.Module):

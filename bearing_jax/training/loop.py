@@ -1,5 +1,6 @@
 """Drives the compiled step through a schedule."""
 
+import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from bearing_jax.errors import DivergedError
 from bearing_jax.training.devices import replicate
 from bearing_jax.training.schedule import Schedule
 from bearing_jax.training.step import STEPS_PER_CALL, Program, State, train_steps
+
+_CHECKPOINT_SECONDS = 15
 
 
 class Stage(NamedTuple):
@@ -31,6 +34,7 @@ def stages(program: Program, schedule: Schedule, state: State, step: int) -> Ite
     ]
     at_once = steps_per_call(program, config.batch_size)
     state, signal = replicate((state, schedule.buffer()), program.mesh)
+    saved_at = time.monotonic()
     while step < schedule.steps:
         count = min(at_once, schedule.steps - step, *(each - step % each for each in periods))
         state, metrics = train_steps(program, state, signal, schedule.plan(step, count))
@@ -38,6 +42,8 @@ def stages(program: Program, schedule: Schedule, state: State, step: int) -> Ite
             raise diverged("loss", step + 1 + int(finite.argmin()))
         step += count
         evaluate, checkpoint = (step % each == 0 or step == schedule.steps for each in periods)
+        if config.checkpoint_every is None and time.monotonic() > saved_at + _CHECKPOINT_SECONDS:
+            checkpoint, saved_at = True, time.monotonic()
         yield Stage(step, state, metrics, evaluate, checkpoint)
 
 

@@ -56,6 +56,15 @@ def test_evaluating_and_saving_change_no_weight(tiny_run, tmp_path):
     assert [row["step"] for row in read_history(tmp_path) if "target_accuracy" in row] == [48]
 
 
+def test_checkpoints_follow_the_clock_by_default(tmp_path, monkeypatch):
+    config = tiny_config()
+    config.train.checkpoint_every = None
+    for seconds, steps in ((3600, {"48"}), (0, {"40", "48"})):
+        monkeypatch.setattr("bearing_jax.training.loop._CHECKPOINT_SECONDS", seconds)
+        run(tmp_path / str(seconds), config)
+        assert {each.name for each in tmp_path.glob(f"{seconds}/checkpoints/dbda/*")} == steps
+
+
 def test_a_target_may_lack_classes(tmp_path):
     assert list(run(tmp_path, target=tiny_recordings(1)[2:])["target"]["recall"]) == ["outer"]
 

@@ -68,7 +68,7 @@ def test_a_misspelt_field_in_a_config_file_is_refused(capsys, tmp_path):
 
 def test_files_give_the_run_that_arrays_give(capsys, tmp_path, tiny_run, tiny_flags):
     shutil.copytree(tiny_run, tmp_path, dirs_exist_ok=True)
-    assert main(["--config.seed=0", *tiny_flags, f"--workdir={tmp_path}", "--json"]) == 0
+    assert main(["--config.seed=0", *tiny_flags[1:], f"--workdir={tmp_path}", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["resumed_from_step"] == 48
 
 

@@ -7,6 +7,7 @@ from bearing_jax import InputError, Recording
 from bearing_jax.config import DataConfig
 from bearing_jax.data.preprocessing import Preprocessing
 from bearing_jax.data.task import build_task
+from bearing_jax.physics.kinematics import fault_orders
 from tests.support import RATE, tiny_recordings, tone
 
 CONFIG = DataConfig(window=256, hop=64)
@@ -56,6 +57,12 @@ def test_shared_specimens_are_reported(specimen, shared):
     source = changed(tiny_recordings(0), specimen="a")
     target = changed(tiny_recordings(1), specimen=specimen)
     assert build_task(source, target, CONFIG).shares_specimens is shared
+
+
+def test_one_name_on_different_geometries_is_not_a_shared_specimen():
+    source = changed(tiny_recordings(0), specimen="normal", orders=fault_orders(9, 8, 39))
+    target = changed(tiny_recordings(1), specimen="normal", orders=fault_orders(8, 7, 28))
+    assert build_task(source, target, CONFIG).shares_specimens is False
 
 
 def test_every_bad_recording_is_named():

@@ -1,12 +1,15 @@
+import dataclasses
+
 import jax
 import numpy as np
 import pytest
+from flax import nnx
 
 from bearing_jax import backend, load_model
-from bearing_jax.config import ModelConfig
+from bearing_jax.config import ConvNorm, ModelConfig
 from bearing_jax.models import attenresnet
 from bearing_jax.models.inference import predict, recompute_statistics
-from bearing_jax.models.layers import Mode
+from bearing_jax.models.layers import ConvNorm, Mode
 from bearing_jax.models.network import network_named
 from tests.support import relative_error
 
@@ -37,6 +40,14 @@ def test_any_length_with_or_without_attention(length, attention):
     weights, (logits, features, _) = shapes(ModelConfig(attention=attention), length)
     assert (logits.shape, features.shape) == ((1, 5, 4), (1, 5, 256))
     assert any("attention" in name for name in weights.params) == attention
+
+
+def test_a_folded_norm_predicts_what_a_separate_one_does():
+    layer, mode = ConvNorm(3, 5, 3, 2, nnx.Rngs(0)), Mode(backend.detect("float32"))
+    x = np.random.default_rng(0).standard_normal((1, 4, 20, 3), "f4") + 2
+    trained = layer(x, dataclasses.replace(mode, momentum=0.0))
+    assert relative_error(layer(x, mode), trained) < 1e-5
+    assert relative_error(layer.norm(layer.conv(x, mode), mode), trained) < 1e-5
 
 
 def test_a_prediction_does_not_depend_on_its_batch(tiny_run):

@@ -54,7 +54,10 @@ def assert_same(ours, reference, shapes, precision="float32"):
         (11, 4, 1, 2, 6),
     ],
 )
-def test_convolution(backend, length, taps, stride, inputs, outputs):
+def test_convolution(backend, length, taps, stride, inputs, outputs, monkeypatch):
+    # Small as these are, let some of them reach a GPU's library.
+    monkeypatch.setattr("bearing_jax.models.kernels.convolution._FEW_VALUES", 100)
+
     def reference(x, kernel):
         padding, layout = [((taps - 1) // 2,) * 2], ("NWC", "WIO", "NWC")
         return jax.lax.conv_general_dilated(x, kernel, (stride,), padding, None, None, layout)
@@ -88,7 +91,9 @@ def test_a_tie_in_a_pool_passes_its_gradient_on_once():
 
 
 @BACKENDS
-def test_batch_norm_treats_each_domain_by_itself(backend):
+@pytest.mark.parametrize("many", [0, 2**22])
+def test_batch_norm_treats_each_domain_by_itself(backend, many, monkeypatch):
+    monkeypatch.setattr("bearing_jax.models.kernels.normalization._MANY_VALUES", many)
     assert_same(
         lambda x, scale, bias: normalize(x + 3, scale, bias, backend, None)[0],
         lambda x, scale, bias: jax.nn.standardize(x, (1, 2)) * scale + bias,

@@ -10,13 +10,14 @@ from bearing_jax.backend import Backend
 from bearing_jax.models.kernels.memory import as_float, pack, stored
 
 EPSILON = 1e-5
+_MANY_VALUES = 2**22
 
 
-def rescale(
-    x: jax.Array, mean: jax.Array, variance: jax.Array, scale: jax.Array, bias: jax.Array
-) -> jax.Array:
+def gain_and_shift(
+    mean: jax.Array, variance: jax.Array, scale: jax.Array, bias: jax.Array
+) -> tuple[jax.Array, jax.Array]:
     gain = scale * jax.lax.rsqrt(variance + EPSILON)
-    return x.astype(jnp.float32) * gain + (bias - mean * gain)
+    return gain, bias - mean * gain
 
 
 @functools.partial(jax.custom_vjp, nondiff_argnums=(3, 4))
@@ -42,15 +43,21 @@ def _over_devices(means: jax.Array, device_axis: str | None) -> jax.Array:
     return means if device_axis is None else jax.lax.pmean(means, device_axis)
 
 
+def _narrows(x: jax.Array, backend: Backend) -> bool:
+    """The saved inputs are most of what a step holds. Halving them costs a CPU 5% of its time."""
+    return backend.on_cpu and x.size > _MANY_VALUES
+
+
 def _forward(
     x: jax.Array, scale: jax.Array, bias: jax.Array, backend: Backend, device_axis: str | None
 ) -> tuple[Any, Any]:
     wide = x.astype(jnp.float32)
     mean, mean_square = _over_devices(_means(backend, wide, wide * wide), device_axis)
     variance = jnp.maximum(mean_square - mean * mean, 0)
-    if backend.on_cpu:  # This is most of what a step holds, so keep it as narrow as a GPU does.
+    if _narrows(x, backend):
         x = stored(as_float(pack(x, backend.precision)))
-    return (rescale(x, mean, variance, scale, bias), mean, variance), (x, scale, mean, variance)
+    gain, shift = gain_and_shift(mean, variance, scale, bias)
+    return (x.astype(jnp.float32) * gain + shift, mean, variance), (x, scale, mean, variance)
 
 
 def _backward(
@@ -58,7 +65,7 @@ def _backward(
 ) -> tuple[jax.Array, ...]:
     # Written out, it keeps one activation and makes two reductions; autodiff keeps three.
     (x, scale, mean, variance), cotangent = saved, cotangents[0]
-    if backend.on_cpu:  # Or XLA would share the forward pass's wide copy, and keep that.
+    if _narrows(x, backend):  # Or XLA would share the forward pass's wide copy, and keep that.
         x, cotangent = stored((x, cotangent))
     wide, inverse = x.astype(jnp.float32), jax.lax.rsqrt(variance + EPSILON)
     level, product = _means(backend, cotangent, cotangent * wide)
