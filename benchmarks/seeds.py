@@ -44,11 +44,12 @@ def main(argv: list[str]) -> None:
 
     print("| Seed | Precision | Target | Source only | Steps | Seconds |\n" + "|---" * 6 + "|")
     started = time.perf_counter()
-    for values.config.seed in range(values.seeds):
+    for seed in range(values.seeds):
+        values.config.seed = seed
         result, seconds = run(values.config, values.data_dir)
         scores = [result.get(name, {}).get("accuracy") for name in ("target", "source_only")]
         cells = ["-" if score is None else f"{score:.2%}" for score in scores]
-        cells = [result["seed"], result["precision"], *cells, result["steps"], f"{seconds:.1f}"]
+        cells = [seed, result["precision"], *cells, result["steps"], f"{seconds:.1f}"]
         print(f"| {' | '.join(map(str, cells))} |", flush=True)
     print(f"\nAll seeds, with reading, scoring and saving: {time.perf_counter() - started:.1f} s")
 

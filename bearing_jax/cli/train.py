@@ -35,7 +35,8 @@ def define_flags(values: flags.FlagValues, argv: list[str]) -> None:
 def run(values: flags.FlagValues, arguments: list[str]) -> None:
     if arguments:
         raise InputError(
-            f"Unexpected argument {arguments[0]!r}. A command comes first, and data go in --source and --target."
+            f"Unexpected argument {arguments[0]!r}. "
+            "A command comes first, and data go in --source and --target."
         )
     _join_processes(values.coordinator, values.num_processes, values.process_id)
     common.apply_cache_flag(values)

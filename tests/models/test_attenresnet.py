@@ -6,7 +6,7 @@ import pytest
 from flax import nnx
 
 from bearing_jax import backend, load_model
-from bearing_jax.config import ConvNorm, ModelConfig
+from bearing_jax.config import ModelConfig
 from bearing_jax.models import attenresnet
 from bearing_jax.models.inference import predict, recompute_statistics
 from bearing_jax.models.layers import ConvNorm, Mode

@@ -1,5 +1,7 @@
 """Each hand-written kernel, and its gradient, against JAX's own operation."""
 
+import functools
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -27,14 +29,14 @@ def assert_same(ours, reference, shapes, precision="float32"):
     arrays = [rng.standard_normal(shape, "f4") for shape in shapes]
     pull = rng.standard_normal(jax.eval_shape(reference, *arrays).shape, "f4")
 
-    def value_and_gradients(function):
+    @functools.partial(jax.jit, static_argnums=0)
+    def value_and_gradients(function, arrays, pull):
         out, backward = jax.vjp(lambda *each: function(*each).astype("f4"), *arrays)
         return out, *backward(pull)
 
     with jax.default_matmul_precision("highest"):
-        expected = jax.jit(lambda: value_and_gradients(reference))()
-    out, backward = jax.jit(lambda *a: jax.vjp(lambda *b: ours(*b).astype("f4"), *a))(*arrays)
-    found = out, *jax.jit(lambda backward, pull: backward(pull))(backward, pull)
+        expected = value_and_gradients(reference, arrays, pull)
+    found = value_and_gradients(ours, arrays, pull)
     for each, wanted in zip(found, expected, strict=True):
         assert each.shape == wanted.shape
         assert relative_error(each, wanted) < (1e-4 if precision == "float32" else 0.05)
@@ -67,7 +69,9 @@ def test_convolution(backend, length, taps, stride, inputs, outputs, monkeypatch
 
 
 @BACKENDS
-@pytest.mark.parametrize(("length", "head", "width"), [(401, 4, 32), (9, 16, 136), (2, 1, 3)])
+@pytest.mark.parametrize(
+    ("length", "head", "width"), [(401, 4, 32), (40, 1, 8), (9, 16, 136), (2, 1, 3)]
+)
 def test_attention(backend, length, head, width):
     assert_same(
         lambda q, k, v: attend(q, k, v, backend),

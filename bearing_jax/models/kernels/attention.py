@@ -19,17 +19,26 @@ def attend(query: jax.Array, key: jax.Array, value: jax.Array, backend: Backend)
     """softmax(query key^T) value, for arrays of shape (..., length, width)."""
     q, k, v = (a.astype(backend.dtype).reshape(-1, *a.shape[-2:]) for a in (query, key, value))
     width = v.shape[-1]
-    if backend.fused_attention and width % 8 == 0 and width <= _WIDEST_FUSED_HEAD:
-        # cuDNN wants one width for all three, and zeros add nothing to a score.
-        q, k = (jnp.pad(a, ((0, 0), (0, 0), (0, width - a.shape[-1]))) for a in (q, k))
-        heads = (a[:, :, None] for a in (q, k, v))
-        out = jax.nn.dot_product_attention(*heads, scale=1.0, implementation="cudnn")
+    if backend.fused_attention and width % 8 == 0 and q.shape[-1] < width <= _WIDEST_FUSED_HEAD:
+        out = _fused(q, k, v)
     elif backend.on_cpu:
         out = _chunked(q, k, v, backend.precision)
     else:
         limit = _HELD_SCORES // q.shape[1] ** 2
         out = in_chunks(_plain if len(q) <= limit else jax.checkpoint(_plain), limit, q, k, v)
     return out.reshape(value.shape)
+
+
+def _fused(query: jax.Array, key: jax.Array, value: jax.Array) -> jax.Array:
+    """cuDNN wants an even length, and one width for all three. Zeros add nothing to a score."""
+    _, length, width = value.shape
+    query, key, value = (
+        jnp.pad(a, ((0, 0), (0, length % 2), (0, width - a.shape[-1]))) for a in (query, key, value)
+    )
+    if length % 2:  # A spare column gives the added key a score that no query attends to.
+        query, key = query.at[..., -1].set(1), key.at[:, -1, -1].set(-(2.0**15))
+    heads = (a[:, :, None] for a in (query, key, value))
+    return jax.nn.dot_product_attention(*heads, scale=1.0, implementation="cudnn")[:, :length]
 
 
 def _plain(query: jax.Array, key: jax.Array, value: jax.Array) -> jax.Array:
