@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from bearing_jax.api.configs import load_config as load_config
     from bearing_jax.api.datasets import fetch_dataset as fetch_dataset
     from bearing_jax.api.diagnose import diagnose as diagnose
+    from bearing_jax.api.diagnose import load_model as load_model
     from bearing_jax.api.inspect import inspect as inspect
     from bearing_jax.api.train import train as train
     from bearing_jax.compile_cache import enable_compile_cache as enable_compile_cache
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from bearing_jax.data.recording import Recording as Recording
     from bearing_jax.errors import DivergedError as DivergedError
     from bearing_jax.errors import InputError as InputError
-    from bearing_jax.store.model import load_model as load_model
 
 # Imported on first use, so that `--help` and `inspect` do not wait for JAX.
 _EXPORTS = {
@@ -27,7 +27,7 @@ _EXPORTS = {
     "fetch_dataset": "api.datasets",
     "inspect": "api.inspect",
     "load_config": "api.configs",
-    "load_model": "store.model",
+    "load_model": "api.diagnose",
     "train": "api.train",
 }
 __all__ = list(_EXPORTS)

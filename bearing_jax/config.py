@@ -2,6 +2,8 @@
 
 import dataclasses
 import math
+import numbers
+import typing
 from dataclasses import dataclass, field
 
 from bearing_jax.errors import InputError
@@ -144,13 +146,13 @@ _RANGES: dict[str, tuple[float, float]] = {
 
 
 def validate(config: Config) -> None:
-    """Raises `InputError` for the first field that is unknown or out of its range."""
+    """Raises `InputError` for the first field that is unknown, or of a wrong type or size."""
     values = _values(config)
     for key, (low, high) in _RANGES.items():
         value = values[key]
-        if value is not None and not (isinstance(value, int | float) and low <= value <= high):
+        if isinstance(value, int | float) and not (low <= value <= high and math.isfinite(value)):
             allowed = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
-            raise InputError(f"config.{key} is {value!r}; it must be a number {allowed}.")
+            raise InputError(f"config.{key} is {value!r}; it must be a finite number {allowed}.")
     for key in ("augment.source_snr_db", "augment.target_snr_db"):
         match values[key]:
             case tuple((int() | float() as low, int() | float() as high)) if low <= high:
@@ -171,6 +173,12 @@ def _values(section: object, prefix: str = "") -> dict[str, object]:
             raise InputError(
                 f"config.{prefix}{name} is not a setting. Its section has: {', '.join(known)}."
             )
+        kind = tuple if typing.get_origin(known[name]) is tuple else known[name]
+        if isinstance(value, numbers.Number) and hasattr(value, "item"):
+            setattr(section, name, value := value.item())  # A NumPy scalar, as from a sweep.
+        if not (isinstance(value, kind) or (isinstance(value, int) and issubclass(float, kind))):
+            wanted = getattr(kind, "__name__", kind)
+            raise InputError(f"config.{prefix}{name} is {value!r}; its type must be {wanted}.")
         nested = dataclasses.is_dataclass(value)
         values |= _values(value, f"{prefix}{name}.") if nested else {prefix + name: value}
     return values

@@ -8,6 +8,7 @@ import importlib.metadata
 import importlib.util
 import json
 import os
+import tempfile
 from pathlib import Path
 
 from absl import app, flags
@@ -48,7 +49,7 @@ def main(argv: list[str]) -> None:
     if FLAGS.against:
         machine["torch"] = importlib.metadata.version("torch")
     if FLAGS.against and any(case.work == "step" for case in cases):
-        machine["step_errors"] = check_step(helper, machine["precision"])
+        machine["step_errors"] = check_step(helper, machine["precision"], FLAGS.against)
     print(json.dumps(machine), report.HEADER, sep="\n\n", flush=True)
 
     output, rows = Path(FLAGS.output), []
@@ -65,4 +66,7 @@ def main(argv: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    app.run(main)
+    # Both sides compile from nothing.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
+        os.environ["TORCHINDUCTOR_CACHE_DIR"] = cache
+        app.run(main)

@@ -16,7 +16,7 @@ from bearing_jax.models.network import Weights, network_named
 from bearing_jax.training import devices
 from bearing_jax.training.loop import steps_per_call
 from bearing_jax.training.schedule import Schedule
-from bearing_jax.training.step import Program, init_state, loss_and_gradients, train_steps
+from bearing_jax.training.step import Program, init_state, train_steps
 from benchmarks import cases
 from benchmarks.cases import Case
 from benchmarks.race import Job
@@ -39,6 +39,7 @@ def device_peak_bytes() -> int | None:
 
 def describe() -> dict[str, Any]:
     """The device, and its rate on large matrix products in operations per second."""
+    backend.use_cpu_cores()
     chosen = backend.detect()
     size = 2048 if chosen.on_cpu else 8192
     multiply = jax.jit(
@@ -63,32 +64,26 @@ def describe() -> dict[str, Any]:
 
 def initial_weights(case: Case) -> tuple[dict[str, np.ndarray], ...]:
     """Ours, for every contender. Attention starts switched on, so that the checks cover it."""
-    params, stored = init_state(_program(case, Config(), divided=False), 0).weights
+    params, stored = init_state(_program(case, Config()), 0).weights
     return {name: value + 0.5 * ("gamma" in name) for name, value in params.items()}, stored
 
 
 def step_gradients(case: Case, precision: str, weights: Any) -> list[np.ndarray]:
-    """The loss and its gradient, without dropout or augmentation."""
+    """The loss and gradient of the step that is timed, without dropout or augmentation."""
     config = Config()
     config.model.block_dropout = config.model.head_dropout = 0
-    config.train.precision = precision
-    program = _program(case, config, divided=False)
-    state = init_state(program, 0)
-    state = state._replace(weights=state.weights._replace(params=weights[0]))
-    windows, labels = cases.windows(case)
-    plan = jax.tree.map(lambda x: x[0], _schedule(case).plan(0, 1))._replace(labels=labels)
-    compiled = jax.jit(
-        functools.partial(loss_and_gradients, program),
-        compiler_options=program.backend.compiler_options,
-    )
-    (gradients, _), _, metrics = jax.device_get(compiled(state, windows, plan))
-    return [
-        metrics["loss"],
-        np.concatenate([gradients[name].ravel() for name in sorted(gradients)]),
-    ]
+    config.augment.enabled, config.train.precision = False, precision
+    program, (windows, labels) = _program(case, config), cases.windows(case)
+    state = init_state(program, 0)._replace(weights=Weights(*weights))
+    starts = case.width * np.arange(2 * case.rows, dtype=np.int32).reshape(1, 2, -1)
+    plan = _schedule(case).plan(0, 1)._replace(starts=starts, labels=labels[None])
+    state, signal = devices.replicate((state, windows.ravel()), program.mesh)
+    state, metrics = train_steps(program, state, signal, plan)
+    moments = jax.device_get(state.optimizer.mu[0])  # After one step, a tenth of the gradient.
+    return [metrics["loss"][0], 10 * np.concatenate([x.ravel() for x in jax.tree.leaves(moments)])]
 
 
-def _program(case: Case, config: Config, divided: bool = True) -> Program:
+def _program(case: Case, config: Config) -> Program:
     return Program(
         network_named(config.model, case.classes),
         DBDA,
@@ -96,7 +91,7 @@ def _program(case: Case, config: Config, divided: bool = True) -> Program:
         config.augment,
         case.width,
         backend.detect(config.train.precision),
-        devices.mesh_for(case.rows) if divided else None,
+        devices.mesh_for(case.rows),
     )
 
 

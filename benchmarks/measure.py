@@ -17,7 +17,9 @@ _TORCH_LOSS_ROWS = 4096
 """Above this, PyTorch's whole kernel matrices need tens of gigabytes."""
 
 
-def check_step(ours: Contender, precision: str) -> dict[str, dict[str, float]]:
+def check_step(
+    ours: Contender, precision: str, variants: Sequence[str]
+) -> dict[str, dict[str, float]]:
     """The relative errors of the whole network's loss and gradient, against eager PyTorch."""
     case, theirs = Case("step", 16, 1000), Contender("eager")
     weights = ours.call("initial_weights", case).result()
@@ -25,7 +27,8 @@ def check_step(ours: Contender, precision: str) -> dict[str, dict[str, float]]:
         f"jax {each}": ours.call("step_gradients", case, each, weights)
         for each in sorted({"float32", precision})
     }
-    results["tuned"] = theirs.call("step_gradients", case, "fused", weights)
+    for variant in sorted(set(variants) - {"eager"}):
+        results[variant] = theirs.call("step_gradients", case, variant, weights)
     reference = theirs.call("step_gradients", case, "eager", weights).result()
     errors = {}
     for name, result in results.items():

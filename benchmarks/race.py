@@ -66,10 +66,11 @@ def _start(name: str, case: Case, weights: Any) -> tuple[float, Any]:
 def _turn(name: str) -> float:
     job, calls = _jobs[name], 0
     synchronize = importlib.import_module(f"benchmarks.{SIDES[name]}").synchronize
+    on_gpu = _call(name, "device_peak_bytes") is not None
     started = time.perf_counter()
     while not calls or time.perf_counter() - started < _TURN_SECONDS:
         # Calls queue up in growing bursts, so that waiting for a GPU is not what gets timed.
-        for _ in range(calls // 2 + 1):
+        for _ in range(calls // 2 + 1 if on_gpu else 1):
             result = job.run()
             calls += 1
         synchronize(result)

@@ -2,9 +2,11 @@
 
 "eager" is float32, as the field writes it. "fused" adds channels-last convolutions, fused attention
 and Adam, static-shape losses, bfloat16 where the hardware has it, and CUDA graphs. "compiled" adds
-`torch.compile`. The report calls the faster of the last two "tuned".
+`torch.compile`. The report calls the fastest of the three "tuned".
 """
 
+import ctypes
+import platform
 from collections.abc import Callable
 from typing import Any
 
@@ -22,11 +24,16 @@ DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 _BFLOAT16 = (
     torch.cuda.is_bf16_supported() if DEVICE == "cuda" else torch.cpu._is_avx512_bf16_supported()
 )
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _INFERENCE_SAMPLES = 2**23 if DEVICE == "cuda" else 2**17
 
 
 def prepare(case: Case, variant: str, weights: Any) -> Job:
     torch.backends.cudnn.benchmark = True
+    if variant != "eager" and platform.libc_ver()[0] == "glibc":
+        # Keeps freed tensors in the heap, which spares each step its page faults.
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**25)
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
     if case.work in cases.LOSSES:
         return _loss(case, variant)
     return (_step if case.work == "step" else _inference)(case, variant, weights)
@@ -67,7 +74,12 @@ def _optimised(function: Callable[..., Any], variant: str) -> Callable[..., Any]
 
 def _graphed(run: Callable[[], Any], variant: str) -> Callable[[], Any]:
     """On a GPU, records the whole of `run` once and replays it."""
-    if DEVICE == "cpu" or variant == "eager":
+    if DEVICE == "cpu":
+        return run
+    if variant == "eager":
+        run()  # cuDNN's search for kernels takes tens of gigabytes that no later call needs.
+        torch.cuda.empty_cache()
+        torch.cuda.reset_peak_memory_stats()
         return run
     stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
     stream.wait_stream(torch.cuda.current_stream())
@@ -144,13 +156,16 @@ def _inference(case: Case, variant: str, weights: Any) -> Job:
     with torch.no_grad():
         forward = _graphed(_optimised(logits, variant), variant)
 
+    # Through pinned memory, the host prepares the next part while a GPU works on this one.
+    staged = torch.empty_like(windows, pin_memory=True) if tuned and DEVICE == "cuda" else windows
+
     @torch.no_grad()
     def run() -> list[np.ndarray]:
         parts = []
-        for part in windows.split(size):
-            batch[: len(part)] = part
-            parts.append(forward()[: len(part)].cpu())
-        return [torch.cat(parts).numpy()]
+        for part, pinned in zip(windows.split(size), staged.split(size), strict=True):
+            batch[: len(part)].copy_(pinned.copy_(part), non_blocking=True)
+            parts.append(forward()[: len(part)].clone())
+        return [torch.cat(parts).cpu().numpy()]
 
     return Job(run)
 

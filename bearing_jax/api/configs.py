@@ -3,7 +3,7 @@
 import runpy
 from pathlib import Path
 
-from bearing_jax.api.inputs import PathLike
+from bearing_jax.api.inputs import PathLike, as_path
 from bearing_jax.config import Config
 from bearing_jax.errors import InputError
 
@@ -14,7 +14,7 @@ _SHIPPED = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE
 
 def load_config(name: PathLike = "default") -> Config:
     """Calls `get_config()` of a Python file, or of a shipped one such as "attenresnet_cwru"."""
-    path = Path(name)
+    path = as_path(name)
     if not path.is_file():
         path = _SHIPPED / (path.as_posix().removeprefix("configs/").removesuffix(".py") + ".py")
     if not path.is_file():

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from bearing_jax.api.inputs import PathLike
+from bearing_jax.api.inputs import PathLike, as_path
 from bearing_jax.data.datasets.catalogue import dataset_named
 from bearing_jax.data.datasets.dataset import MAIN_MANIFEST, Dataset
 from bearing_jax.data.datasets.manifests import holds, is_users_own, render, stamp_of
@@ -57,7 +57,7 @@ def fetch_dataset(
     Raises:
       InputError: naming every missing file. Downloads and complete manifests are kept.
     """
-    dataset, root = dataset_named(name), Path(data_dir).expanduser()
+    dataset, root = dataset_named(name), as_path(data_dir)
     if mirror and not dataset.url:
         raise InputError(f"{name} is placed by hand, so leave out --mirror. {dataset.advice}")
     if mirror and not re.match(r"https?://[^/]", mirror):

@@ -2,11 +2,25 @@
 
 from collections.abc import Iterator
 
-from bearing_jax.api.inputs import Bearing, Inputs, Orders, PathLike, gather, make_hints, read_each
+from bearing_jax.api.inputs import (
+    Bearing,
+    Inputs,
+    Orders,
+    PathLike,
+    as_path,
+    gather,
+    make_hints,
+    read_each,
+)
 from bearing_jax.data.entry import Hints
 from bearing_jax.data.loading import load
 from bearing_jax.diagnosis.verdict import Verdict, judge, unusable
-from bearing_jax.store.model import Model, load_model
+from bearing_jax.store.model import Model, read_model
+
+
+def load_model(workdir: PathLike) -> Model:
+    """Opens a finished run. It reads JSON and arrays, and runs no code from the folder."""
+    return read_model(as_path(workdir))
 
 
 def diagnose(

@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from bearing_jax.api.inputs import Inputs, PathLike, gather
+from bearing_jax.api.inputs import Inputs, PathLike, as_path, gather
 from bearing_jax.config import DataConfig, DomainConfig
 from bearing_jax.data.datasets.catalogue import DATASETS
 from bearing_jax.data.entry import Entry, Hints
@@ -28,10 +28,12 @@ def read_domains(
         raise InputError(
             "There is no source to learn from. Give --source, or a --config that names a dataset."
         )
+    if source is not None and target is None:
+        target = []  # The config's target belongs with the config's source.
     domains = [
         _from_config(domain, config.label_by, data_dir, hints)
         if given is None
-        else gather(given, hints)
+        else _from_user(gather(given, hints), domain, config.label_by)
         for given, domain in ((source, config.source), (target, config.target))
     ]
     loaded = iter(
@@ -41,6 +43,23 @@ def read_domains(
         [next(loaded) if isinstance(each, Entry) else each for each in found] for found in domains
     )
     return first, second
+
+
+def _from_user(
+    found: list[Entry | Recording], domain: DomainConfig, columns: str
+) -> list[Entry | Recording]:
+    """A selection that belongs to a config's dataset is dropped with it; any other applies."""
+    if domain.dataset or not found or (not domain.where and columns == "label"):
+        return found
+    entries = [each for each in found if isinstance(each, Entry)]
+    if len(entries) < len(found):
+        raise InputError("config.data's `where` and `label_by` need a manifest, not arrays.")
+    return _labelled(select(entries, domain.where), columns)
+
+
+def _labelled(entries: list[Entry], columns: str) -> list[Entry | Recording]:
+    as_they_are = columns == "label" or not any(each.columns for each in entries)
+    return list(entries if as_they_are else label_by(entries, columns.split(",")))
 
 
 def _from_config(
@@ -53,7 +72,7 @@ def _from_config(
             f"This config reads the dataset {domain.dataset!r}. "
             f"Give --data_dir, the folder that holds it. {_how_to_get(domain, 'D')}".strip()
         )
-    path, remedy = Path(data_dir) / domain.dataset, _how_to_get(domain, data_dir)
+    path, remedy = as_path(data_dir) / domain.dataset, _how_to_get(domain, as_path(data_dir))
     # A public dataset's bare files say nothing of their labels and rates.
     if remedy and not (path.is_file() or any(path.glob("[Mm]anifest.*"))):
         raise InputError(f"{path}: this config's data are absent, or have no manifest. {remedy}")
@@ -63,7 +82,7 @@ def _from_config(
     # Two datasets may each call a bearing "normal" without sharing it.
     origin = domain.dataset.partition("/")[0]
     entries = [replace(e, specimen=e.specimen and f"{origin}/{e.specimen}") for e in entries]
-    return list(entries if columns == "label" else label_by(entries, columns.split(",")))
+    return _labelled(entries, columns)
 
 
 def _how_to_get(domain: DomainConfig, data_dir: PathLike) -> str:

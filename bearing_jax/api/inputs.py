@@ -24,6 +24,13 @@ Orders = str | Iterable[float]
 Read = TypeVar("Read")
 
 
+def as_path(path: PathLike) -> Path:
+    """A shell leaves the ~ of `--flag=~/x` alone, and an unset variable leaves nothing."""
+    if not os.fspath(path):
+        raise InputError("A path is empty. Check for a flag with nothing after its = sign.")
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises on a file named ~x)
+
+
 def make_hints(
     sample_rate: float | None,
     rpm: float | None,
@@ -42,7 +49,7 @@ def make_hints(
 def gather(inputs: Inputs, hints: Hints) -> list[Entry | Recording]:
     """Lists the recordings, without reading any of their files yet."""
     if isinstance(inputs, str | os.PathLike):
-        return list(find_entries(Path(inputs), hints))
+        return list(find_entries(as_path(inputs), hints))
     if isinstance(inputs, Recording):
         return [inputs]
     if not isinstance(inputs, Iterable):

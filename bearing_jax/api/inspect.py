@@ -7,7 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from bearing_jax.api.inputs import Bearing, Inputs, Orders, PathLike, gather, make_hints, read_each
+from bearing_jax.api.inputs import (
+    Bearing,
+    Inputs,
+    Orders,
+    PathLike,
+    as_path,
+    gather,
+    make_hints,
+    read_each,
+)
 from bearing_jax.data.entry import Hints
 from bearing_jax.data.loading import Survey, survey
 from bearing_jax.data.recording import Recording
@@ -69,7 +78,8 @@ def inspections(recordings: Inputs, hints: Hints, plot: PathLike | None) -> Iter
     """`inspect`, one at a time. The plot is saved after the last."""
     found = gather(recordings, hints)
     if plot is not None:
-        _check_plot(Path(plot), len(found))
+        plot = as_path(plot)
+        _check_plot(plot, len(found))
     plotted: list[Recording] = []
     for name, read in read_each(found, survey):
         if isinstance(read, str):
@@ -80,12 +90,12 @@ def inspections(recordings: Inputs, hints: Hints, plot: PathLike | None) -> Iter
             plotted.append(seen.recording)
         yield _describe(name, seen)
     if plot is not None:
-        _save_plot(Path(plot), plotted)
+        _save_plot(as_path(plot), plotted)
 
 
 def _survey_array(recording: Recording) -> Survey:
     signal = recording.signal
-    if isinstance(signal, np.ndarray) and signal.ndim == 1 and signal.dtype.kind in "fiu":
+    if signal.ndim == 1 and signal.dtype.kind in "fiu":
         return Survey(("0",), "0", signal, recording)
     return Survey((), obstacle=screen(recording).problems[0])
 

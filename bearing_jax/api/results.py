@@ -9,9 +9,11 @@ from bearing_jax.store.files import replacing, write_json
 from bearing_jax.store.history import read_history
 from bearing_jax.store.record import Record
 from bearing_jax.store.workdir import FIGURE_FILE, RESULT_FILE
-from bearing_jax.training.evaluation import evaluate, weights_for
+from bearing_jax.training.evaluation import Evaluation, evaluate, weights_for
 from bearing_jax.training.fit import Fitted
 from bearing_jax.training.step import Program
+
+_NOTABLE_DISAGREEMENT = 0.1
 
 
 def conclude(
@@ -48,7 +50,7 @@ def conclude(
         "platform": program.backend.platform,
         "precision": program.backend.precision,
         "seconds": round(sum(each.seconds for each in fitted.values()), 2),
-        "notes": list(task.notes),
+        "notes": [*task.notes, *_disagreements(domains["target"], beside)],
         "workdir": str(workdir),
     }
     write_json(workdir / RESULT_FILE, result)
@@ -58,3 +60,14 @@ def conclude(
         with replacing(workdir / FIGURE_FILE) as file:
             run_figure(result, read_history(workdir), domains).savefig(file, format="png", dpi=110)
     return result
+
+
+def _disagreements(main: Evaluation, others: dict[str, Evaluation]) -> list[str]:
+    """The one sign of trouble that needs no target labels."""
+    return [
+        f"The {name} network disagrees on {share:.0%} of the held-out target windows. Where they "
+        "differ, diagnose says uncertain. Adapting can invent faults on a mostly healthy target."
+        for name, other in others.items()
+        if len(other.predicted)
+        and (share := (other.predicted != main.predicted).mean()) > _NOTABLE_DISAGREEMENT
+    ]

@@ -4,13 +4,12 @@ import contextlib
 import copy
 import dataclasses
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from bearing_jax import backend
 from bearing_jax.api.configs import load_config
 from bearing_jax.api.domains import read_domains
-from bearing_jax.api.inputs import Bearing, Inputs, Orders, PathLike, make_hints
+from bearing_jax.api.inputs import Bearing, Inputs, Orders, PathLike, as_path, make_hints
 from bearing_jax.api.results import conclude
 from bearing_jax.config import Config, validate
 from bearing_jax.data.simulated import simulated_domains
@@ -19,7 +18,7 @@ from bearing_jax.errors import InputError
 from bearing_jax.methods import Method, method_named
 from bearing_jax.methods.source_only import SOURCE_ONLY
 from bearing_jax.models.network import network_named
-from bearing_jax.store.record import Record, library_versions
+from bearing_jax.store.record import Record, fingerprint, library_versions
 from bearing_jax.store.workdir import claim, default_workdir
 from bearing_jax.training import devices
 from bearing_jax.training.fit import Progress, fit
@@ -88,8 +87,18 @@ def train(
         simulated=simulated,
         versions=library_versions(),
     )
-    folder = default_workdir(record) if workdir is None else Path(workdir)
-    with claim(folder, record) if devices.is_lead() else contextlib.nullcontext():
+    folder = default_workdir(record) if workdir is None else as_path(workdir)
+    with contextlib.ExitStack() as held:
+        if not devices.all_agree(fingerprint(record)):
+            raise InputError("The processes differ in their settings or data. Give all the same.")
+        try:
+            if devices.is_lead():
+                held.enter_context(claim(folder, record))
+        except InputError:
+            devices.from_lead(False)  # Or the others would wait for a step that never comes.
+            raise
+        if not devices.from_lead(True):
+            raise InputError("Process 0 cannot use its workdir; see its message.")
         fitted = {each: fit(each, task, config, folder, on_progress) for each in programs}
         return conclude(folder, record, task, fitted, figure) if devices.is_lead() else {}
 

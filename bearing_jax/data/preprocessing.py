@@ -26,7 +26,9 @@ class Preprocessing:
         # Offset and unit go first, in float64, so that neither costs any of float32's digits.
         level = np.subtract(signal, signal.mean(dtype=np.float64), dtype=np.float64)
         level /= max(level.max(), -level.min()) or 1
-        return resample(level, sample_rate, self.sample_rate, self.band_limit).astype(np.float32)
+        out = resample(level, sample_rate, self.sample_rate, self.band_limit).astype(np.float32)
+        # The ratio of rates is rounded, which can leave one window's worth a sample short.
+        return np.pad(out, (0, self.window - len(out))) if len(out) < self.window else out
 
     def shortfall(self, samples: int, sample_rate: float) -> str | None:
         """Why so many samples at that rate cannot fill a window, if they cannot."""

@@ -6,6 +6,10 @@ import numpy as np
 
 from bearing_jax.physics.kinematics import FaultOrders
 
+UNCERTAIN = "uncertain"
+UNUSABLE = "unusable"
+"""The two verdicts that are not labels."""
+
 
 @dataclass(frozen=True, eq=False)
 class Recording:
@@ -24,3 +28,8 @@ class Recording:
     """What its reader wants the user to know, such as a rate that a flag overrode."""
     problems: tuple[str, ...] = ()
     """What its reader found that makes it unusable, such as uneven sampling."""
+
+    def __post_init__(self) -> None:
+        # Scripts pass lists and class numbers.
+        object.__setattr__(self, "signal", np.asarray(self.signal))
+        object.__setattr__(self, "label", None if self.label is None else str(self.label))

@@ -2,15 +2,13 @@
 
 import math
 
-import numpy as np
-
 from bearing_jax.data.recording import Recording
 from bearing_jax.dsp.quality import Quality, assess
 
 
 def screen(recording: Recording) -> Quality:
     signal, rate = recording.signal, recording.sample_rate
-    if not isinstance(signal, np.ndarray) or signal.ndim != 1 or signal.dtype.kind not in "fiu":
+    if signal.ndim != 1 or signal.dtype.kind not in "fiu":
         return Quality(("the signal must be a one-dimensional NumPy array of real numbers",))
     if not 0 < rate < math.inf:
         return Quality((f"the sample rate is {rate}; it must be a positive number of Hz",))

@@ -9,7 +9,7 @@ import numpy as np
 
 from bearing_jax.config import DataConfig
 from bearing_jax.data.preprocessing import Preprocessing, choose_preprocessing
-from bearing_jax.data.recording import Recording
+from bearing_jax.data.recording import UNCERTAIN, UNUSABLE, Recording
 from bearing_jax.data.screening import screen
 from bearing_jax.data.windows import Windows, cut_windows
 from bearing_jax.errors import InputError
@@ -74,14 +74,15 @@ def build_task(
     ]
     if foreign := sorted({each.label for each in target if each.label} - set(classes)):
         notes.append(f"The source has no class {', '.join(foreign)}; those windows count as wrong.")
-    return Task(
-        classes=classes,
-        preprocessing=preprocessing,
-        source=_split(source, preprocessing, config.test_fraction),
-        target=_split(target, preprocessing, config.test_fraction),
-        shares_specimens=_shares_specimens(source, target),
-        notes=tuple(notes),
-    )
+    first, second = (_split(each, preprocessing, config.test_fraction) for each in (source, target))
+    hashes = {each["sha256"] for each in first.recordings}
+    if repeated := sum(each["sha256"] in hashes for each in second.recordings):
+        notes.append(
+            f"{repeated} of the target's recordings are also in the source, with their labels, "
+            "so their score does not measure transfer."
+        )
+    shared = bool(repeated) or _shares_specimens(source, target)
+    return Task(classes, preprocessing, first, second, shared, tuple(notes))
 
 
 def _refuse(problems: Sequence[tuple[Recording, str]]) -> None:
@@ -96,6 +97,8 @@ def _classes(source: Sequence[Recording]) -> tuple[str, ...]:
         [(each, f"a source recording needs a label; {fix}") for each in source if not each.label]
     )
     classes = tuple(sorted({str(each.label) for each in source}))
+    if taken := sorted({UNCERTAIN, UNUSABLE}.intersection(classes)):
+        raise InputError(f"The class name {taken[0]!r} is also a verdict. Rename that class.")
     if len(classes) < 2:
         found = f"only one class, {classes[0]!r}" if classes else "no recordings"
         raise InputError(f"The source has {found}. Training needs at least two classes; {fix}.")
@@ -120,9 +123,11 @@ def _split(
             for half in halves
         )
         described = {"name": each.name, "label": each.label, "sample_rate": float(each.sample_rate)}
-        split.append((train, test, described | {"sha256": _digest(each.signal)}))
-    # Ordered by what trains, because the order of files in class folders would follow their labels.
-    split.sort(key=lambda parts: _digest(parts[0]))
+        split.append(
+            (train, test, described | {"sha256": _digest(each.signal)}, _digest(halves[0]))
+        )
+    # Ordered by what trains, since the order of files in class folders follows their labels.
+    split.sort(key=lambda parts: parts[3])
     return Domain(
         cut_windows([parts[0] for parts in split], preprocessing.window, preprocessing.hop),
         cut_windows([parts[1] for parts in split], preprocessing.window, preprocessing.hop),

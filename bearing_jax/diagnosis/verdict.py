@@ -7,14 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from bearing_jax.data.recording import Recording
+from bearing_jax.data.recording import UNCERTAIN, UNUSABLE, Recording
 from bearing_jax.data.screening import screen
 from bearing_jax.data.windows import cover
 from bearing_jax.models.inference import predict
 from bearing_jax.store.model import Model
 
-UNCERTAIN = "uncertain"
-UNUSABLE = "unusable"
 MIN_AGREEMENT = 0.8
 """The share of a recording's windows that must name the same class."""
 _PART_WINDOWS = 256

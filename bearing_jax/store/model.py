@@ -1,8 +1,12 @@
 """The finished networks of a run, with all that is needed to apply them."""
 
-import os
+import contextlib
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
+
+import jax
+import numpy as np
 
 from bearing_jax import backend
 from bearing_jax.config import ModelConfig
@@ -25,26 +29,30 @@ class Model:
 
 
 def save_weights(workdir: Path, name: str, weights: Weights) -> None:
-    if not (workdir / MODEL_FOLDER / name).exists():
-        save_arrays(workdir / MODEL_FOLDER / name, weights)
+    """Saves them, unless they are there already. What is replaced can be remade by resuming."""
+    folder = workdir / MODEL_FOLDER / name
+    with contextlib.suppress(InputError):
+        if jax.tree.all(jax.tree.map(np.array_equal, load_arrays(folder, weights), weights)):
+            return
+    shutil.rmtree(folder, ignore_errors=True)
+    save_arrays(folder, weights)
 
 
-def load_model(workdir: str | os.PathLike[str]) -> Model:
-    """Opens a finished run. It reads JSON and arrays, and runs no code from the folder."""
+def read_model(workdir: Path) -> Model:
     backend.use_cpu_cores()
-    workdir = Path(workdir)
     record = read_record(workdir)
     folders = {name: workdir / MODEL_FOLDER / name for name in record.networks}
     if not all(folder.exists() for folder in folders.values()):
         raise InputError(f"The run in {workdir} is not finished. Run its train command again.")
     network = network_named(ModelConfig(**record.config["model"]), len(record.classes))
     chosen = backend.detect(record.config["train"]["precision"])
+    try:
+        weights = {name: load_arrays(folder, network.shapes) for name, folder in folders.items()}
+    except InputError as error:
+        raise InputError(f"{error} Run its train command again to restore it.") from error
     return Model(
         classes=tuple(record.classes),
         preprocessing=Preprocessing(**record.preprocessing),
-        classifiers={
-            name: classifier(network, load_arrays(folder, network.shapes), chosen)
-            for name, folder in folders.items()
-        },
+        classifiers={name: classifier(network, each, chosen) for name, each in weights.items()},
         simulated=record.simulated,
     )

@@ -1,6 +1,7 @@
 """What a run is: everything that `run.json` holds."""
 
 import dataclasses
+import hashlib
 import importlib.metadata
 import json
 from dataclasses import dataclass
@@ -61,7 +62,7 @@ def read_record(folder: Path) -> Record:
     )
 
 
-def identity(record: Record) -> dict[str, Any]:
+def _identity(record: Record) -> dict[str, Any]:
     """What must be equal for two records to be one run, by dotted name."""
     fields = dataclasses.asdict(record)
     fields["data"] = {
@@ -72,8 +73,12 @@ def identity(record: Record) -> dict[str, Any]:
     return {name: value for name, value in flat.items() if not name.startswith(_INCIDENTAL)}
 
 
+def fingerprint(record: Record) -> bytes:
+    return hashlib.sha256(json.dumps(_identity(record), sort_keys=True).encode()).digest()
+
+
 def differences(saved: Record, wanted: Record) -> list[str]:
-    old, new = identity(saved), identity(wanted)
+    old, new = _identity(saved), _identity(wanted)
     return [
         f"the {name.removeprefix('data.')} recordings or their labels differ"
         if name.startswith("data.")

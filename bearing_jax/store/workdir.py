@@ -2,8 +2,6 @@
 
 import contextlib
 import dataclasses
-import hashlib
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,7 +9,7 @@ import filelock
 
 from bearing_jax.errors import InputError
 from bearing_jax.store.files import write_json
-from bearing_jax.store.record import RECORD_FILE, Record, differences, identity, read_record
+from bearing_jax.store.record import RECORD_FILE, Record, differences, fingerprint, read_record
 
 RESULT_FILE = "result.json"
 FIGURE_FILE = "figure.png"
@@ -22,8 +20,7 @@ MODEL_FOLDER = "model"
 
 def default_workdir(record: Record) -> Path:
     """A folder under `runs` that the same run finds again and a different one does not."""
-    digest = hashlib.sha256(json.dumps(identity(record), sort_keys=True).encode()).hexdigest()
-    return Path("runs") / f"{Path(record.config['name']).name}-{digest[:8]}"
+    return Path("runs") / f"{Path(record.config['name']).name}-{fingerprint(record).hex()[:8]}"
 
 
 @contextlib.contextmanager

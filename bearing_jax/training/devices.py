@@ -46,3 +46,11 @@ def is_lead() -> bool:
 
 def from_lead(tree: Any) -> Any:
     return tree if jax.process_count() == 1 else multihost_utils.broadcast_one_to_all(tree)
+
+
+def all_agree(digest: bytes) -> bool:
+    """Whether every process passes the same 32 bytes. Each must call this once."""
+    if jax.process_count() == 1:
+        return True
+    mine = np.frombuffer(digest, np.uint8)
+    return bool((multihost_utils.process_allgather(mine) == mine).all())

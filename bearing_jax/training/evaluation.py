@@ -32,6 +32,7 @@ class Evaluation(NamedTuple):
     """None where no held-out window has a label."""
     features: np.ndarray
     labels: np.ndarray
+    predicted: np.ndarray
 
 
 def score(truth: np.ndarray, predicted: np.ndarray, classes: Sequence[str]) -> Score:
@@ -59,11 +60,11 @@ def evaluate(
 ) -> Evaluation:
     windows, labels = domain.test, domain.labels_of(domain.test)
     if not len(windows):
-        return Evaluation(None, np.zeros((0, 0)), labels)
+        return Evaluation(None, np.zeros((0, 0)), labels, labels)
     logits, features = predict(classifier(program.network, weights, program.backend), windows)
     known, predicted = labels != "", np.array(classes)[logits.argmax(1)]
     scored = score(labels[known], predicted[known], classes) if known.any() else None
-    return Evaluation(scored, features, labels)
+    return Evaluation(scored, features, labels, predicted)
 
 
 def weights_for(program: Program, weights: Weights, domain: Domain) -> Weights:

@@ -68,7 +68,7 @@ def _init_state(program: Program, seed: jax.Array) -> State:
     return State(weights, method_params, _ADAM.init((weights.params, method_params)))
 
 
-def loss_and_gradients(
+def _gradients(
     program: Program, state: State, windows: jax.Array, plan: Plan
 ) -> tuple[tuple[Arrays, Arrays], Arrays, Metrics]:
     """The gradients of the network and of the method, the new statistics, and the metrics."""
@@ -99,7 +99,7 @@ def train_step(
     program: Program, state: State, signal: jax.Array, plan: Plan
 ) -> tuple[State, Metrics]:
     windows = cut_batch(signal, plan, program.window, program.augment)
-    gradients, statistics, metrics = loss_and_gradients(program, state, windows, plan)
+    gradients, statistics, metrics = _gradients(program, state, windows, plan)
     directions, optimizer = _ADAM.update(gradients, state.optimizer)
     params, method_params = optax.apply_updates(
         (state.weights.params, state.method_params),

@@ -1,10 +1,11 @@
 import pytest
 
-from bearing_jax import InputError
+from bearing_jax import InputError, load_config
 from bearing_jax.api.domains import read_domains
 from bearing_jax.config import DataConfig, DomainConfig
 from bearing_jax.data.entry import Hints
 from tests.data.datasets.publisher import place
+from tests.support import tiny_recordings, write_manifest
 
 
 def refusal(dataset, data_dir):
@@ -35,3 +36,16 @@ def test_without_a_data_dir_the_installed_program_names_itself(monkeypatch):
 
 def test_no_command_is_offered_for_a_dataset_of_the_users_own(tmp_path):
     assert refusal("pumps", tmp_path).endswith("pumps: no such file or folder. Check the path.")
+
+
+def test_a_selection_applies_to_given_manifests_unless_it_is_a_datasets_own(tmp_path):
+    manifest = write_manifest(tmp_path / "rig", tiny_recordings(0))
+    mine = DataConfig(DomainConfig(where="label=inner,outer"), DomainConfig(where="label=normal"))
+    mine.label_by = "label,sample_rate"
+    source, target = read_domains(mine, manifest, manifest, None, Hints())
+    assert [each.label for each in source] == ["inner_4000", "outer_4000"]
+    assert [each.label for each in target] == ["normal_4000"]
+    source, target = read_domains(
+        load_config("attenresnet_cwru").data, manifest, None, None, Hints()
+    )
+    assert (len(source), target) == (3, [])

@@ -79,6 +79,49 @@ def test_the_source_only_network_never_sees_the_target(tmp_path):
     np.testing.assert_array_equal(beside, saved_weights(tmp_path / "alone"))
 
 
+def test_a_damaged_model_is_restored_by_training_again(tiny_run, tmp_path):
+    shutil.copytree(tiny_run, tmp_path, dirs_exist_ok=True)
+    for path in (tmp_path / "model").rglob("*"):
+        if path.is_file():
+            path.write_bytes(b"")
+    with pytest.raises(InputError, match="Run its train command again"):
+        saved_weights(tmp_path)
+    run(tmp_path)
+    np.testing.assert_allclose(saved_weights(tmp_path), saved_weights(tiny_run), atol=1e-3)
+
+
+def test_adapting_to_a_healthy_target_raises_no_false_alarm_and_is_noted(tmp_path):
+    config, healthy = tiny_config(), tiny_recordings(1)[1]
+    config.compare_source_only = True
+    notes = run(tmp_path, config, target=dataclasses.replace(healthy, label=None))["notes"]
+    assert "source_only network disagrees" in notes[-1]
+    assert diagnose(healthy, tmp_path)[0].verdict in ("normal", "uncertain")
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "message"),
+    [
+        ("batch_size", None, "type must be int"),
+        ("epochs", 2.0, "type must be int"),
+        ("learning_rate", np.inf, "finite"),
+        ("decay_every", np.int64(0), "at least 1"),
+    ],
+)
+def test_a_wrong_value_from_a_script_is_refused(tmp_path, field, value, message):
+    config = tiny_config()
+    setattr(config.train, field, value)
+    with pytest.raises(InputError, match=message):
+        run(tmp_path, config)
+
+
+def test_a_tilde_is_the_home_folder_and_an_empty_path_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert run("~/mine")["workdir"] == str(tmp_path / "mine")
+    assert diagnose(tiny_recordings(2)[0], "~/mine")[0].verdict == "inner"
+    with pytest.raises(InputError, match="path is empty"):
+        run("")
+
+
 def test_a_finished_run_is_not_trained_again(tiny_run, tmp_path):
     shutil.copytree(tiny_run, tmp_path, dirs_exist_ok=True)
     result = run(tmp_path)

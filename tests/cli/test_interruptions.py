@@ -65,3 +65,8 @@ def test_two_processes_resume_and_match_one_device(tiny_flags, tmp_path):
     assert relative_error(saved_weights(pair), saved_weights(single)) < 1e-3
     curves = ([row["loss"] for row in read_history(each)] for each in (pair, single))
     assert next(curves) == pytest.approx(next(curves), rel=1e-3)
+
+
+def test_a_refused_workdir_ends_both_processes(tiny_run, tiny_flags):
+    pair = start_pair([*tiny_flags, f"--workdir={tiny_run}", "--config.seed=1"])
+    assert [each.wait(300) for each in pair] == [2, 2]

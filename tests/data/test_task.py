@@ -65,6 +65,25 @@ def test_one_name_on_different_geometries_is_not_a_shared_specimen():
     assert build_task(source, target, CONFIG).shares_specimens is False
 
 
+def test_a_recording_in_both_domains_is_reported():
+    task = build_task(tiny_recordings(0), tiny_recordings(0)[:2], CONFIG)
+    assert task.shares_specimens and task.notes[-1].startswith("2 of the target's recordings")
+
+
+def test_classes_may_be_numbers_but_not_verdicts():
+    signals = [each.signal.tolist() for each in tiny_recordings(0)]
+    numbered = [Recording(x, RATE, label) for x, label in zip(signals, np.arange(3), strict=True)]
+    assert build_task(numbered, [], CONFIG).classes == ("0", "1", "2")
+    with pytest.raises(InputError, match="also a verdict"):
+        build_task([*numbered, Recording(signals[0], RATE, "uncertain")], [], CONFIG)
+
+
+def test_a_signal_of_just_one_window_fills_it_at_an_awkward_rate():
+    preprocessing = Preprocessing(12_000, 4920, 2400, 400)
+    assert preprocessing.shortfall(2399, 11_995) is None
+    assert len(preprocessing.apply(tone("inner", 0, 2399), 11_995)) == 2400
+
+
 def test_every_bad_recording_is_named():
     bad = [
         Recording(np.zeros(8000), RATE, name="dead"),

@@ -53,7 +53,7 @@ def test_two_devices_take_the_step_that_one_takes():
 
 
 def test_the_step_lowers_for_cuda_with_no_call_to_the_host():
-    program, schedule = setup(backend=Backend("gpu"), mesh=None, window=3600)
+    program, schedule = setup(backend=Backend("gpu"), mesh=None, window=10_000)
     state = init_state(program, 0)
     arguments = state, schedule.buffer(), schedule.plan(0, STEPS_PER_CALL), np.int32(1)
     text = compiled_steps(program).trace(*arguments).lower(lowering_platforms=("cuda",)).as_text()
