@@ -1,4 +1,4 @@
-"""What the hardware is, and every choice that depends on it."""
+"""What the hardware is, and the settings that depend on it."""
 
 import contextlib
 import functools
@@ -38,10 +38,10 @@ class Backend:
     @property
     def compiler_options(self) -> dict[str, Any]:
         if not self.on_cpu:
-            # Tuning Triton products triples the time to compile, and cuBLAS is as fast.
+            # Tuning Triton products is slow, and cuBLAS is as fast.
             return {"xla_gpu_enable_triton_gemm": False}
-        # JAX 0.10 would drop our optimization barriers before it fuses, instead of after.
         return {
+            # JAX 0.10 would drop our optimization barriers before it fuses, instead of after.
             "xla_disable_hlo_passes": "cse_barrier_expander",
             "xla_cpu_prefer_vector_width": 512,
             # A device that waits 40 s for another would end the process, as after Ctrl-Z.
@@ -60,7 +60,10 @@ class Backend:
 
     @property
     def samples_per_call(self) -> int:
-        """Per domain: a few seconds of training, so that progress shows and Ctrl-C is heard."""
+        """Per domain: seconds of training, so that progress shows and Ctrl-C is heard.
+
+        Shorter calls cost more, because each allocates its scratch memory afresh.
+        """
         return 2**23 if self.on_cpu else 2**28
 
 
@@ -70,9 +73,8 @@ def use_cpu_cores() -> None:
     Each core then works through its own share of a batch. With one device, the cores split every
     operation and pass its operands between their caches.
     """
-    chosen = jax.config.values["jax_num_cpu_devices"] >= 0 or "device_count" in os.getenv(
-        "XLA_FLAGS", ""
-    )
+    in_xla_flags = "device_count" in os.getenv("XLA_FLAGS", "")
+    chosen = in_xla_flags or jax.config.values["jax_num_cpu_devices"] >= 0
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if not chosen:
         with contextlib.suppress(RuntimeError):

@@ -3,7 +3,8 @@
 import contextlib
 import copy
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from bearing_jax import backend
@@ -70,9 +71,8 @@ def train(
     method = method or method_named(config.method)
     config.method = method.name
     hints = make_hints(sample_rate, rpm, channel, bearing, orders)
-    simulated = not config.data.source.dataset and all(
-        x is None for x in (source, target, data_dir)
-    )
+    given = any(each is not None for each in (source, target, data_dir))
+    simulated = not (given or config.data.source.dataset)
     if simulated:
         source, target = simulated_domains()
     task = build_task(*read_domains(config.data, source, target, data_dir, hints), config.data)
@@ -88,19 +88,26 @@ def train(
         versions=library_versions(),
     )
     folder = default_workdir(record) if workdir is None else as_path(workdir)
+    with _claim_together(folder, record):
+        fitted = {each: fit(each, task, config, folder, on_progress) for each in programs}
+        return conclude(folder, record, task, fitted, figure) if devices.is_lead() else {}
+
+
+@contextlib.contextmanager
+def _claim_together(folder: Path, record: Record) -> Iterator[None]:
+    """The lead process claims the workdir. If it cannot, no other waits for it in a step."""
+    if not devices.all_agree(fingerprint(record)):
+        raise InputError("The processes differ in their settings or data. Give all the same.")
     with contextlib.ExitStack() as held:
-        if not devices.all_agree(fingerprint(record)):
-            raise InputError("The processes differ in their settings or data. Give all the same.")
         try:
             if devices.is_lead():
                 held.enter_context(claim(folder, record))
         except InputError:
-            devices.from_lead(False)  # Or the others would wait for a step that never comes.
+            devices.from_lead(False)
             raise
         if not devices.from_lead(True):
             raise InputError("Process 0 cannot use its workdir; see its message.")
-        fitted = {each: fit(each, task, config, folder, on_progress) for each in programs}
-        return conclude(folder, record, task, fitted, figure) if devices.is_lead() else {}
+        yield
 
 
 def programs_for(config: Config, task: Task, method: Method) -> list[Program]:

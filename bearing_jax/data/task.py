@@ -122,10 +122,13 @@ def _split(
             preprocessing.apply(half, each.sample_rate) if len(half) else np.zeros(0, np.float32)
             for half in halves
         )
-        described = {"name": each.name, "label": each.label, "sample_rate": float(each.sample_rate)}
-        split.append(
-            (train, test, described | {"sha256": _digest(each.signal)}, _digest(halves[0]))
-        )
+        described = {
+            "name": each.name,
+            "label": each.label,
+            "sample_rate": float(each.sample_rate),
+            "sha256": _digest(each.signal),
+        }
+        split.append((train, test, described, _digest(halves[0])))
     # Ordered by what trains, since the order of files in class folders follows their labels.
     split.sort(key=lambda parts: parts[3])
     return Domain(

@@ -61,9 +61,8 @@ def fit(
                 if not all(np.isfinite(leaf).all() for leaf in jax.tree.leaves(saved)):
                     raise diverged("state", stage.step)
                 checkpoints.save(stage.step, saved)
-            on_progress(
-                Progress(name, stage.step, schedule.steps, stage.metrics["loss"][-1].item())
-            )
+            loss = stage.metrics["loss"][-1].item()
+            on_progress(Progress(name, stage.step, schedule.steps, loss))
         weights = weights_for(program, weights, task.target)
     if devices.is_lead():
         save_weights(workdir, name, weights)

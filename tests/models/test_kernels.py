@@ -70,7 +70,7 @@ def test_convolution(backend, length, taps, stride, inputs, outputs, monkeypatch
 
 @BACKENDS
 @pytest.mark.parametrize(
-    ("length", "head", "width"), [(401, 4, 32), (40, 1, 8), (9, 16, 136), (2, 1, 3)]
+    ("length", "head", "width"), [(401, 4, 32), (1301, 4, 8), (40, 1, 8), (9, 16, 136), (2, 1, 3)]
 )
 def test_attention(backend, length, head, width):
     assert_same(

@@ -11,6 +11,7 @@ from bearing_jax.models.kernels.memory import as_float, in_chunks, matmul, pack,
 
 _CACHED_SCORES = 2**19
 _HELD_SCORES = 2**26
+_LONGEST_WHOLE = 1280
 _NARROW_HEAD = 8
 _WIDEST_FUSED_HEAD = 128
 
@@ -66,17 +67,33 @@ def _forward(query: jax.Array, key: jax.Array, value: jax.Array, precision: str)
         peak = stored(scores.max(-2, keepdims=True))
         return matmul(values, pack(jnp.exp(scores - peak), precision)), peak
 
+    def long_chunk(keys: jax.Array, queries: jax.Array, values: jax.Array) -> Any:
+        """One window's scores would not stay in cache, so take some of its queries at a time."""
+
+        def some(part: jax.Array) -> list[jax.Array]:
+            results = chunk(keys, swapped(part.swapaxes(0, 1)), values)
+            return [jnp.moveaxis(stored(each), -1, 0) for each in results]
+
+        results = in_chunks(some, _CACHED_SCORES // length, jnp.moveaxis(queries, -1, 0))
+        return [jnp.moveaxis(each, 0, -1) for each in results]
+
+    length = key.shape[1]
+    function = long_chunk if length > _LONGEST_WHOLE else chunk
     # A row of ones among the values makes the product sum the weights too.
     values = jnp.pad(swapped(value), ((0, 0), (0, 1), (0, 0)), constant_values=1)
     queries = swapped(query)
-    sums, peak = in_chunks(
-        chunk, _CACHED_SCORES // key.shape[1] ** 2, key, queries, pack(values, precision)
-    )
+    limit = _CACHED_SCORES // length**2
+    sums, peak = in_chunks(function, limit, key, queries, pack(values, precision))
     out = swapped(sums[:, :-1] / sums[:, -1:])
     return out, (query, queries, key, pack(value, precision), out, peak + jnp.log(sums[:, -1:]))
 
 
 def _backward(precision: str, saved: Any, cotangent: jax.Array) -> tuple[jax.Array, ...]:
+    """Computes the weights again, and arranges every product so that no scores are transposed.
+
+    `pull` is the cotangent, and an array named `across` has its positions along the last axis.
+    """
+
     def chunk(*arrays: jax.Array) -> tuple[jax.Array, ...]:
         keys, queries, log_total, mean_pull, q, keys_across, v, pull, pull_across = arrays
         weights = jnp.exp(_scores(keys, queries, precision) - log_total)
@@ -87,19 +104,9 @@ def _backward(precision: str, saved: Any, cotangent: jax.Array) -> tuple[jax.Arr
     query, queries, key, v, out, log_total = saved
     mean_pull = (cotangent * out).sum(-1)[:, None]
     q, k, pull = (pack(a, precision) for a in (query, key, cotangent))
-    across, key_gradient, value_gradient = in_chunks(
-        chunk,
-        _CACHED_SCORES // key.shape[1] ** 2,
-        key,
-        queries,
-        log_total,
-        mean_pull,
-        q,
-        swapped(k),
-        v,
-        pull,
-        swapped(pull),
-    )
+    arrays = key, queries, log_total, mean_pull, q, swapped(k), v, pull, swapped(pull)
+    limit = _CACHED_SCORES // key.shape[1] ** 2
+    across, key_gradient, value_gradient = in_chunks(chunk, limit, *arrays)
     return swapped(across), key_gradient, value_gradient
 
 
