@@ -2,7 +2,7 @@
 
     python launch.py train --config=configs/attenresnet_cwru.py --data_dir=D --workdir=W
 
-The paper reports 100%. Ours are in docs/results.md.
+The paper reports 100%. Our scores are in docs/results.md.
 """
 
 from bearing_jax.config import Config, DataConfig, DomainConfig
