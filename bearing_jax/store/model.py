@@ -30,6 +30,8 @@ class Model:
     adapted: bool = False
     """Whether unlabelled target windows shaped the first network."""
     familiar: Any = None
+    anchored: frozenset[str] = frozenset()
+    """The classes that physics gave to one or more of the target's recordings in training."""
 
 
 def save_weights(workdir: Path, name: str, weights: Weights) -> None:
@@ -67,6 +69,7 @@ def read_model(workdir: Path) -> Model:
         simulated=record.simulated,
         adapted=record.adapted,
         familiar=record.familiar,
+        anchored=frozenset(filter(None, record.anchors or ())),
     )
 
 
