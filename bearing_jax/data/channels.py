@@ -1,6 +1,7 @@
 """Telling a file's channels from its times and counters, and choosing one."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,7 @@ from bearing_jax.data.names import normalise
 from bearing_jax.data.quantities import INTERVAL, SAMPLE_RATE, SPEED, named
 from bearing_jax.data.readers.contents import Series
 from bearing_jax.data.readers.failures import SPECTRUM
+from bearing_jax.data.readers.units import MOTION_UNITS
 from bearing_jax.errors import InputError
 
 _TIME_WORDS = r"t|times?|time_?stamps?|date_?time|elapsed(_time)?|zeit|temps|tiempo|x_value"
@@ -20,10 +22,13 @@ _COUNTER = re.compile(
 )
 _FREQUENCY = re.compile(r"(f|freq(uency)?|frequenz)(_k?hz)?|k?hz")
 _NOT_VIBRATION = re.compile(
-    r"(^|_)(temp(eratur(e)?)?|tacho?(meter)?|trigger|keyphasor|speed|torque|label|class|status"
-    r"|battery|humidity)(_|$)"
+    r"(^|_)(temp(eratur(e)?)?|tacho?(meter)?|trigger|keyphasor|torque|force|current|pressure|label"
+    r"|class|status|battery|humidity|(?<!high_)(?<!low_)speed)(_|$)(?!(.*_)?(acc|vib|beschl))"
 )
+"""A gearbox's `high_speed_shaft` and a `force_rig_accel` are vibration; `acc_temp` is not."""
 _VIBRATION = re.compile(r"(^|_)(acc|vib|beschl)")
+_NUMBER_IN_NAME = re.compile(r"(?<![\d^])(?<![/_]s)(\d+)\s*([(\[].*)?$")
+"""That of `CH2` or `Accel 2 (g)`, and not of `m/s2`."""
 _LONG_UNITS = {"min": 60.0, "minutes": 60.0, "h": 3600.0, "hours": 3600.0, "days": 86400.0}
 _EXCERPT = 4096
 _MAX_LISTED = 20
@@ -32,18 +37,27 @@ _MAX_LISTED = 20
 def separate(series: Sequence[Series]) -> tuple[list[Series], list[Series]]:
     """The channels, each under a name of its own, and the axes: times, counters, frequencies."""
     longest = max(len(one.values) for one in series)
-    channels: dict[str, Series] = {}
-    axes = []
-    for one in series:
+    channels, axes = [], []
+    for place, one in enumerate(series):
         if len(one.values) < min(64, longest / 16):
             continue  # Settings saved beside the signal, such as a date or a filter.
         if _is_axis(one, alone=len(series) == 1):
             axes.append(one)
-            continue
-        name = one.name or str(len(channels))
-        name = f"{name} ({len(channels)})" if name in channels else name
-        channels[name] = one._replace(name=name)
-    return list(channels.values()), axes
+        else:
+            channels.append(one._replace(place=place) if one.place is None else one)
+    return _uniquely_named(channels), axes
+
+
+def _uniquely_named(channels: Sequence[Series]) -> list[Series]:
+    """An unnamed channel is named by its place: a bare number only if that is its index too."""
+    in_place = all(one.name or one.place == index for index, one in enumerate(channels))
+    prefix = "" if in_place else "column_"
+    names = [one.name or f"{prefix}{one.place}" for one in channels]
+    counts = Counter(names)
+    return [
+        one._replace(name=name if counts[name] == 1 else f"{name} ({index})")
+        for index, (name, one) in enumerate(zip(names, channels, strict=True))
+    ]
 
 
 def choose(channels: Sequence[Series], wanted: str | None) -> tuple[Series, list[str]]:
@@ -57,6 +71,12 @@ def choose(channels: Sequence[Series], wanted: str | None) -> tuple[Series, list
         return matches[0], [note] if others and wanted is None else []
     if wanted is None:
         cause = f"has {len(channels)} channels"
+    elif matches and wanted.strip().isdecimal():
+        by_name, by_index = (one.name for one in matches)
+        raise InputError(
+            f"the channel {wanted} may be {by_name}, which bears that number, or {by_index}, which "
+            f"has that index from 0. Give --channel one of those names."
+        )
     else:
         cause = f"has {len(matches) or 'no'} channels called {wanted!r}"
     raise InputError(
@@ -75,7 +95,7 @@ def time_axis(axes: Sequence[Series], channel: Series, series: Sequence[Series])
 
     def nearness(axis: Series) -> tuple[bool, bool, bool, int]:
         ahead = position[id(axis.values)] - position[id(channel.values)]
-        siblings = axis.name.rpartition(".")[0] == channel.name.rpartition(".")[0]
+        siblings = _parent(axis) == _parent(channel)
         return siblings, _called_time(axis), ahead < 0, -abs(ahead)
 
     def may_be_time(axis: Series) -> bool:
@@ -104,8 +124,13 @@ def _leaf(series: Series) -> str:
     return _last_part(series.name)
 
 
+def _parent(series: Series) -> str:
+    return (series.path or series.name).rpartition(".")[0]
+
+
 def _last_part(name: str) -> str:
-    return normalise(name.rstrip(".").rpartition(".")[2])
+    """The field of a dotted path. The dot of `Temp. bearing` or `Speed 0.5` parts no path."""
+    return normalise(re.split(r"\.(?=\w)" if " " not in name else r"\.(?=[^\W\d])", name)[-1])
 
 
 def _called_time(series: Series) -> bool:
@@ -136,10 +161,14 @@ def _is_counter(axis: Series) -> bool:
 def _vibration(channels: Sequence[Series]) -> Sequence[Series]:
     if len(channels) == 1:
         return channels
-    possible = [channel for channel in channels if not is_auxiliary(channel.name)]
+    possible = [one for one in channels if not is_auxiliary(one.name)]
     # A dead accelerometer must not hand the diagnosis to whatever else was logged.
-    kept = [one for one in possible if _varies(one.values) or _VIBRATION.search(_leaf(one))]
+    kept = [one for one in possible if _varies(one.values) or _says_vibration(one)]
     return kept or possible
+
+
+def _says_vibration(series: Series) -> bool:
+    return series.unit in MOTION_UNITS or bool(_VIBRATION.search(_leaf(series)))
 
 
 def _varies(values: np.ndarray) -> bool:
@@ -147,14 +176,25 @@ def _varies(values: np.ndarray) -> bool:
 
 
 def _matching(channels: Sequence[Series], wanted: str) -> list[Series]:
-    """By name, else by index, else by whole words of a name: `DE` for `X097_DE_time`."""
-    if exact := [channel for channel in channels if channel.name == wanted]:
+    """By name, else by number, else by whole words of a name or path: `DE` for `X097_DE_time`."""
+    if exact := [one for one in channels if wanted == one.name or wanted == one.path != ""]:
         return exact
     if wanted.isdecimal():
-        return [channel for index, channel in enumerate(channels) if str(index) == wanted]
+        return _numbered(channels, int(wanted))
     words = normalise(wanted)
-    alike = [channel for channel in channels if normalise(channel.name) == words]
-    return alike or [one for one in channels if f"_{words}_" in f"_{normalise(one.name)}_"]
+    return (
+        [one for one in channels if normalise(one.name) == words]
+        or [one for one in channels if f"_{words}_" in f"_{normalise(one.name)}_"]
+        or [one for one in channels if f"_{words}_" in f"_{normalise(one.path)}_"]
+    )
+
+
+def _numbered(channels: Sequence[Series], number: int) -> list[Series]:
+    """The one channel whose name bears `number`, then the one at that index, if it is another."""
+    found = (_NUMBER_IN_NAME.search(channel.name) for channel in channels)
+    bearers = [index for index, match in enumerate(found) if match and int(match[1]) == number]
+    indices = dict.fromkeys([*bearers, number] if len(bearers) == 1 else [number])
+    return [channels[index] for index in indices if index < len(channels)]
 
 
 def _listed(channels: Sequence[Series]) -> str:

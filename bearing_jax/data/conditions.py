@@ -1,6 +1,7 @@
-"""A channel's sample rate and shaft speed: from the user where given, else from its file."""
+"""A channel's sample rate, shaft speed and start: from the user where given, else from its file."""
 
 import math
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,8 @@ from bearing_jax.errors import InputError
 _SAME_RATE = 0.005
 _SAME_SPEED = 0.01
 _INTERVAL_ROUNDING = 1e-5
+_COARSEST_INTERVAL = 0.34
+"""How far an interval printed to one digit can be from the true one."""
 _TIME_UNITS = {"seconds": 1.0, "milliseconds": 1e-3, "microseconds": 1e-6, "nanoseconds": 1e-9}
 _SLOWEST_IN_SECONDS = 60
 """Below this rate in Hz, times without a unit are as likely to be milliseconds."""
@@ -63,6 +66,10 @@ def find_sample_rate(
     if differing:
         doubt = f"it states {rates[0]:g} Hz, but its times are spaced for {differing[0]:g} Hz"
         return Finding(doubt=doubt)
+    if stated.value and channel.interval and not timed.value:
+        own = 1 / channel.interval
+        if not _same(own, stated.value, _COARSEST_INTERVAL):
+            return Finding(doubt=f"it states {stated.value:g} Hz, but {own:g} Hz for this channel")
     doubt = stated.doubt or timed.doubt or spaced.doubt or "it does not state its sample rate"
     return Finding(next(iter(rates), None), timed.notes, timed.problems, doubt)
 
@@ -80,6 +87,19 @@ def find_rpm(contents: Contents, channel: Series, given: float | None) -> Findin
     return Finding(given, (conflict,))
 
 
+def find_start(contents: Contents, channel: Series, times: Series | None) -> datetime | None:
+    """When the first sample was taken, if the file says. Time since 1970 is in UTC."""
+    if stated := (times and times.start) or channel.start or contents.start:
+        return stated
+    if times is None:
+        return None
+    first = float(times.values[0])
+    unit = _unit_since_1970(first)
+    if unit is None or time_unit(times) not in (None, unit):
+        return None
+    return datetime.fromtimestamp(0, UTC) + timedelta(seconds=first * unit)
+
+
 def _same(value: float, other: float | None, tolerance: float) -> bool:
     return other is not None and math.isclose(value, other, rel_tol=tolerance)
 
@@ -88,7 +108,8 @@ def _facts(contents: Contents) -> list[Fact]:
     """The file's single values, and the middle of each column that logs a speed or a rate."""
     facts = list(contents.facts)
     for series in contents.series:
-        name = f"{series.name} {series.unit}"
+        has_unit = normalise(series.name).endswith(f"_{series.unit}")
+        name = series.name if has_unit else f"{series.name} {series.unit}"
         if named(name, SPEED) or named(name, SAMPLE_RATE):
             excerpt = series.values[:: len(series.values) // 4096 + 1]
             facts.append((name, float(np.nanmedian(excerpt))))
@@ -133,7 +154,7 @@ def _stated(contents: Contents, channel: Series, quantity: Quantity) -> Finding:
 
 
 def _owns(owner: str, series: Series) -> bool:
-    return f"{normalise(series.name)}_".startswith(f"{owner}_")
+    return any(f"{normalise(name)}_".startswith(f"{owner}_") for name in (series.name, series.path))
 
 
 def _is_another_channel(owner: str, contents: Contents) -> bool:
@@ -207,6 +228,11 @@ def _gaps(base: Timebase, samples: int, unit: float) -> tuple[tuple[str, ...], t
         f"{base.breaks} {'gap' if base.breaks == 1 else 'gaps'} in time "
         f"({base.lost * unit:.3g} s missing), the first after sample {base.first_break + 1}"
     )
+    if base.restarts == base.breaks:
+        found = (
+            f"its time starts again after sample {base.first_break + 1}: "
+            f"{base.breaks + 1} blocks are joined into one signal"
+        )
     if samples / (base.breaks + 1) >= MIN_SAMPLES:
         return (found,), ()
     return (), (f"unevenly sampled: {found}. If only the stamps are uneven, give --sample_rate",)

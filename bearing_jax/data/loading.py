@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 
 from bearing_jax.data.channels import choose, separate, time_axis
-from bearing_jax.data.conditions import find_rpm, find_sample_rate
+from bearing_jax.data.conditions import find_rpm, find_sample_rate, find_start
 from bearing_jax.data.entry import Entry
 from bearing_jax.data.readers.contents import Contents
 from bearing_jax.data.readers.failures import naming
@@ -25,6 +26,10 @@ class Survey:
     recording: Recording | None = None
     obstacle: str | None = None
     """What the user has yet to settle: the channel or the sample rate."""
+    unit: str = ""
+    """The channel's, if the file states it: `g`, `m_s2`, `mm_s`, `v` and so on."""
+    start: datetime | None = None
+    """When its first sample was taken, if the file states it."""
 
 
 def load(entry: Entry) -> Recording:
@@ -83,7 +88,8 @@ def _interpret(contents: Contents, entry: Entry) -> Survey:
         notes=(*entry.notes, *contents.notes, *choice_notes, *rate.notes, *speed.notes),
         problems=rate.problems,
     )
-    return Survey(names, channel.name, signal, recording)
+    start = find_start(contents, channel, times)
+    return Survey(names, channel.name, signal, recording, unit=channel.unit, start=start)
 
 
 def _as_float(values: np.ndarray) -> np.ndarray:

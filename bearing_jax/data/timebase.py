@@ -21,6 +21,8 @@ class Timebase(NamedTuple):
     """The same, from the first time to the last."""
     breaks: int
     """Places where time jumps ahead or goes back."""
+    restarts: int
+    """Those of them where it goes back."""
     lost: float
     """The time that the jumps ahead span."""
     first_break: int
@@ -42,11 +44,13 @@ def timebase(times: np.ndarray) -> Timebase | None:
     if longest is None:
         return None
     breaks, first_break, lost, rewound, low, high = 0, len(times), 0.0, 0.0, math.inf, 0.0
+    restarts = 0
     for start in range(0, len(times) - 1, _CHUNK):
         steps = _steps(times[start : start + _CHUNK + 1])
         if steps.min() < 0 or steps.max() > longest:
             broken = (steps < 0) | (steps > longest)
             breaks += int(broken.sum())
+            restarts += int(np.count_nonzero(steps < 0))
             first_break = min(first_break, start + int(broken.argmax()))
             lost += float(steps[steps > longest].sum())
             rewound += float(steps[steps < 0].sum())
@@ -58,7 +62,8 @@ def timebase(times: np.ndarray) -> Timebase | None:
         return None
     rounding = min(max((breaks + 1) * (high - low) / span, 1e-9), _MAX_ROUNDING)
     rate = roundest((len(times) - 1 - breaks) / span, rounding)
-    return Timebase(rate, (len(times) - 1) / (span + lost), breaks, lost, skipped + first_break)
+    mean_rate = (len(times) - 1) / (span + lost)
+    return Timebase(rate, mean_rate, breaks, restarts, lost, skipped + first_break)
 
 
 def _steps(times: np.ndarray) -> np.ndarray:

@@ -65,7 +65,9 @@ def test_a_gap_is_reported_and_leaves_the_rate_alone(load, lost, seconds):
 def test_a_clock_that_starts_again_is_still_time(load):
     recording = load("time", INDEX % 20_000 / 12000)
     assert recording.sample_rate == 12000
-    assert recording.notes[0].startswith("2 gaps")
+    assert recording.notes == (
+        "its time starts again after sample 20000: 3 blocks are joined into one signal",
+    )
 
 
 def test_gaps_everywhere_make_it_unusable(load):

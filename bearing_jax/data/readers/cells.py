@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from enum import Enum
 
 from bearing_jax.data.names import normalise
-from bearing_jax.data.quantities import INTERVAL, SAMPLE_RATE
+from bearing_jax.data.readers.units import UNITS
 from bearing_jax.errors import InputError
 
 Row = Sequence[str]
@@ -26,9 +26,7 @@ PLAIN_NUMBER = str.maketrans("\u2212Dd", "-ee")
 _DIGITS = r"(\d+([.,]\d+|\.)?|[.,]\d+)([ed][-+]?\d+)?"
 _NUMBER = re.compile(rf"[-+\u2212]?({_DIGITS}|nan|inf)", re.IGNORECASE)
 _NUMBER_AND_WORD = re.compile(rf"(?>[-+\u2212]?{_DIGITS})\s*(?P<word>(°|[^\W\d])[\w/^]*)", re.I)
-_UNITS = {*INTERVAL.units, "", "g", "mg", "m_s2", "m_s_2", "mm_s", "mm_s2", "in_s", "v", "mv"}
-_UNITS |= {"volt", "volts", "pa", "n", "nm", "c", "hz", "rpm", "1_min", "counts", "unit", "units"}
-_UNITS |= set(SAMPLE_RATE.units)
+_UNITS = {*UNITS, "", "counts", "unit", "units"}
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 _DATE = r"(\d{1,4}[-/.](\d\d?|[a-z]{3})[-/.]\d{1,4}|(\d\d? )?[a-z]{3,9} (\d\d?,? )?\d{4})"
 _STAMP = re.compile(

@@ -1,6 +1,7 @@
 """What every reader returns: the numbers in a file, not yet interpreted."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -21,11 +22,17 @@ class Series(NamedTuple):
     """Empty if the file gives none."""
     values: np.ndarray
     unit: str = ""
-    """Normalised, as `m_s2`."""
+    """Empty unless the file states it. `formats.read` leaves it in one spelling, as `m_s2`."""
     interval: float | None = None
     """Seconds between samples, where the format has a place for it."""
     missing_interval: str = ""
     """What to tell the user when that place is empty."""
+    place: int | None = None
+    """Its column in a table, from 0, with columns of every kind counted."""
+    path: str = ""
+    """Where it lies among nested structs, if its name does not say."""
+    start: datetime | None = None
+    """When its first sample was taken, if the file says. It has a zone only if the file has."""
 
 
 class Contents(NamedTuple):
@@ -34,6 +41,8 @@ class Contents(NamedTuple):
     notes: Sequence[str] = ()
     decimal: str | None = None
     """The decimal mark of a text file's numbers."""
+    start: datetime | None = None
+    """When the recording began, if a header says so for the whole file."""
 
 
 def check_size(size: float) -> None:

@@ -29,7 +29,10 @@ def read(path: Path) -> Contents:
     notes = ["the sheet is full, so its export may have been cut"] if longest >= _MAX_ROWS else []
     for name, table in tables.items():
         prefix = f"{name}." if len(tables) > 1 else ""
-        series += [one._replace(name=prefix + one.name) for one in table.series]
+        series += [
+            one._replace(name=f"{prefix}{one.name or one.place}") if prefix else one
+            for one in table.series
+        ]
         facts += [(prefix + key, value) for key, value in table.facts]
         notes += table.notes
     return Contents(series, facts, notes, decimal=".")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from bearing_jax.data.readers.contents import Contents, check_size
 from bearing_jax.data.readers.failures import parsing
+from bearing_jax.data.readers.units import with_units
 from bearing_jax.errors import InputError
 
 
@@ -73,4 +74,4 @@ def read(path: Path) -> Contents:
     series = [one for one in contents.series if len(one.values) > 1]
     if not series:
         raise InputError(f"read as {known.title}, it holds no samples. Export the waveform.")
-    return contents._replace(series=series)
+    return with_units(contents._replace(series=series))

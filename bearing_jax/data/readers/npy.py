@@ -37,4 +37,5 @@ def _from_archive(archive: np.lib.npyio.NpzFile) -> Contents:
     contents = from_arrays(arrays)
     if pickled and not contents.series:
         raise InputError(_PICKLED)
-    return contents._replace(notes=[f"{name} is pickled, and was not read" for name in pickled])
+    notes = [f"{name} is pickled, and was not read" for name in pickled]
+    return contents._replace(notes=[*contents.notes, *notes])

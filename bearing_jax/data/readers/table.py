@@ -81,7 +81,12 @@ def from_table(
                 "wrong columns. Write NaN in place of the missing one, or export again."
             )
     series = [
-        Series(column.name, buffers[column].values()[: min(end, ends[column])], column.unit)
+        Series(
+            column.name,
+            buffers[column].values()[: min(end, ends[column])],
+            column.unit,
+            place=column.position,
+        )
         for column in layout.columns
     ]
     notes = ["the header is repeated: its blocks are joined into one signal"] if repeated else []
@@ -155,8 +160,8 @@ def _failed_cells(cells: pd.Series, values: np.ndarray) -> list[tuple[int, str]]
 def _complaint(cell: str, column: Column) -> str:
     number = f"number in {column.suffix}" if column.suffix else "plain number"
     expected = "time" if column.kind is Kind.STAMP else number
-    name = column.name or column.position + 1
-    return f"column {name} holds {cell[:40]!r}, which is not a {expected}"
+    where = f"column {column.name}" if column.name else f"cell {column.position + 1}"
+    return f"{where} holds {cell[:40]!r}, which is not a {expected}"
 
 
 def _end_of_data(count: int, unread: dict[int, str], cut_short: bool) -> int:

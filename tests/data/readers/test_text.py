@@ -286,7 +286,8 @@ def test_any_table_reads_back(
     lines = [separator.join(row).replace(".", decimal) for row in [names] * header + table]
     path = tmp_path_factory.getbasetemp() / "table.txt"
     path.write_bytes(newline.join([*preamble, *lines, trailer]).encode(encoding))
-    recording = read(path, channel=str(channels - 1))
+    place = counter + channels
+    recording = read(path, channel=str(channels - 1) if header else f"column_{place}")
     np.testing.assert_allclose(recording.signal, [float(row[-1]) for row in cells], rtol=1e-9)
     assert (recording.sample_rate, recording.notes) == (rate, ())
 
@@ -393,8 +394,10 @@ def test_blocks_of_whole_numbers_and_of_decimals_join(save, monkeypatch):
 
 
 def test_a_dead_accelerometer_is_not_replaced_by_another_channel(save):
-    with pytest.raises(InputError, match=r"2 channels.*accel, current"):
-        read(save("time,accel,current\n" + rows("{t:.6f},0,{x}")))
+    for name in ("accel", "DE (g)"):
+        with pytest.raises(InputError, match=r"2 channels.*, ch2"):
+            read(save(f"time,{name},ch2\n" + rows("{t:.6f},0,{x}")))
+    assert not read(save("time,accel,current\n" + rows("{t:.6f},0,{x}"))).signal.any()
 
 
 def three_columns(separator, short_rows, end=""):

@@ -1,0 +1,59 @@
+"""The unit that a file states for a column, in one spelling. None is ever inferred."""
+
+import re
+
+from bearing_jax.data.names import normalise
+from bearing_jax.data.quantities import INTERVAL, SAMPLE_RATE
+from bearing_jax.data.readers.contents import Contents, Series
+
+_MOTION = {
+    "g": "g g_s gs gn",
+    "mg": "mg milli_g",
+    "m_s2": "m_s2 m_s_2 m_sec2 m_sec_2 ms_2 mps2 m_s_s",
+    "mm_s2": "mm_s2 mm_s_2 mm_sec2 mm_sec_2",
+    "in_s2": "in_s2 in_s_2 in_sec2 in_sec_2",
+    "m_s": "m_s m_sec",
+    "mm_s": "mm_s mm_sec mm_s_1",
+    "in_s": "in_s in_sec inch_s ips",
+}
+_OTHERS = {"v": "v volt volts", "mv": "mv millivolt millivolts", "μm": "μm um"}
+_SPELLING = {each: unit for unit, all_ in (_MOTION | _OTHERS).items() for each in all_.split()}
+UNITS = {*_SPELLING, *INTERVAL.units, *SAMPLE_RATE.units, "pa", "n", "nm", "c", "rpm", "1_min"}
+MOTION_UNITS = frozenset(_MOTION)
+
+_AFTER_NAME = re.compile(r"[(\[{]([^(\[{]+)[)\]}]\s*$|(?:\s/|,|\sin)\s+(\S+)$")
+_ENDS_IN_MOTION = re.compile(r"(^|_)(acc|vib|vel)\w*?_(in_)??(g|mg|m_s2|m_s_2|mps2|mm_s|in_s)$")
+"""Without brackets, a unit counts only after a word for vibration: `ch_g` is a channel's name."""
+_UNIT_SETTING = re.compile(r"((?P<owner>.*)_)??(y_|engineering_)?(units?|einheit)")
+
+
+def with_units(contents: Contents) -> Contents:
+    """Each series with its unit: from its own place for one, else its name, else a setting."""
+    settings = {
+        match["owner"] or "": value
+        for name, value in contents.facts
+        if isinstance(value, str) and (match := _UNIT_SETTING.fullmatch(normalise(name)))
+    }
+
+    def unit(series: Series) -> str:
+        stated = normalise(series.unit) or _in_name(series.name) or _in_settings(series, settings)
+        return _SPELLING.get(stated, stated)
+
+    return contents._replace(series=[one._replace(unit=unit(one)) for one in contents.series])
+
+
+def _in_name(name: str) -> str:
+    """The `g` of `Accel (g)`, `Accel / g` or `accel_g`."""
+    if match := _AFTER_NAME.search(name):
+        unit = normalise(match[1] or match[2])
+        return unit if unit in UNITS else ""
+    bare = _ENDS_IN_MOTION.search(normalise(name))
+    return bare[4] if bare else ""
+
+
+def _in_settings(series: Series, settings: dict[str, str]) -> str:
+    """The setting named most closely for `series`: `rig.de.unit` for `rig.de.x`."""
+    own = f"{normalise(series.path or series.name)}_"
+    owners = [owner for owner in settings if not owner or own.startswith(f"{owner}_")]
+    unit = normalise(settings[max(owners, key=len)]) if owners else ""
+    return unit if unit in _SPELLING else ""
