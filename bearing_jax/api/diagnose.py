@@ -1,7 +1,7 @@
 """`diagnose`: a verdict for each recording."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -15,16 +15,15 @@ from bearing_jax.api.inputs import (
     make_hints,
     read_each,
 )
+from bearing_jax.api.outputs import gather_with_paths
 from bearing_jax.data.entry import Entry, Hints
 from bearing_jax.data.loading import load
-from bearing_jax.data.names import standard_label
+from bearing_jax.data.points import pair_baselines
 from bearing_jax.data.recording import Recording
-from bearing_jax.data.screening import screen
-from bearing_jax.diagnosis.baseline import Observation, observe
 from bearing_jax.diagnosis.judge import LACKS_FACTS, describe, judge
 from bearing_jax.diagnosis.verdict import Finding, Verdict, unusable
+from bearing_jax.diagnosis.vetting import Candidate, choose, vet
 from bearing_jax.errors import InputError
-from bearing_jax.physics.signature import FAULTS
 
 if TYPE_CHECKING:
     from bearing_jax.store.model import Model
@@ -59,6 +58,7 @@ def diagnose(
       model: a finished run's workdir, or what `load_model` made of it. By default it is the
         bundled model, which needs the speed and the bearing.
       baseline: healthy recordings from the same sensor on the same machine, in the same unit.
+        One that shows a fault, or is the recording itself, is named in the reasons and not used.
       report: an HTML page to write, with the evidence for each verdict.
       csv: a table to write, with a row for each recording.
       sample_rate: in Hz. It and the arguments after it are the flags of the same names.
@@ -86,7 +86,7 @@ def verdicts(
     """`diagnose`, a verdict at a time. The page and the table are written after the last."""
     if report is None and csv is None:
         return (each.verdict for each in findings(recordings, model, hints, baseline))
-    from bearing_jax.api.report import gather_with_paths, plan_reports, write_reports
+    from bearing_jax.api.report import plan_reports, write_reports
 
     found, paths = gather_with_paths(recordings, hints)
     healthy, more = (None, []) if baseline is None else gather_with_paths(baseline, hints)
@@ -103,13 +103,17 @@ def findings(
     """`diagnose` with the evidence, a finding at a time and with one recording in memory."""
     found = _gathered(recordings, hints)
     model = load_model(model) if isinstance(model, str | os.PathLike) else model
-    healthy = [] if baseline is None else _observe_baseline(_gathered(baseline, hints))
+    offered = [] if baseline is None else _gathered(baseline, hints)
+    candidates = [] if baseline is None else _vet_baselines(offered, model)
+    pairs = pair_baselines(list(map(_columns, found)), list(map(_columns, offered)))
     lacking = []
-    for (name, read), each in zip(read_each(found, load), found, strict=True):
+    for (name, read), each, own in zip(read_each(found, load), found, pairs, strict=True):
         if isinstance(read, str):
             finding = Finding(unusable(name, [read]), model=describe(model))
+        elif candidates:
+            finding = judge(model, read, *choose(read, [candidates[at] for at in own]))
         else:
-            finding = judge(model, read, healthy)
+            finding = judge(model, read)
         if (reason := finding.verdict.reasons[0]).startswith(LACKS_FACTS):
             lacking.append(f"{name}: {reason}. Give that, or a trained --model.")
             if len(lacking) == len(found):
@@ -134,18 +138,11 @@ def _gathered(inputs: Inputs | Gathered, hints: Hints) -> Gathered:
     ]
 
 
-def _observe_baseline(found: Gathered) -> list[Observation]:
+def _columns(each: Entry | Recording) -> Mapping[str, str]:
+    return each.columns if isinstance(each, Entry) else {}
+
+
+def _vet_baselines(found: Gathered, model: "Model | None") -> list[Candidate]:
     if not found:
         raise InputError("The baseline names no recording.")
-    observations = []
-    for each in found:
-        recording = each if isinstance(each, Recording) else load(each)
-        if standard_label(recording.label or "") in FAULTS:
-            raise InputError(
-                f"{recording.name}: it is labelled {recording.label}, so it cannot be a baseline. "
-                "Give --baseline only healthy recordings."
-            )
-        if problems := screen(recording).problems:
-            raise InputError(f"{recording.name}: it cannot be a baseline: {problems[0]}.")
-        observations.append(observe(recording))
-    return observations
+    return [vet(model, each if isinstance(each, Recording) else load(each)) for each in found]

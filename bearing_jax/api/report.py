@@ -1,17 +1,16 @@
 """Writes the page and the CSV table of a diagnosis."""
 
 import heapq
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bearing_jax.api.inputs import Inputs, PathLike, as_path, gather
-from bearing_jax.api.outputs import output_path
-from bearing_jax.data.entry import Entry, Hints
+from bearing_jax.api.inputs import PathLike, as_path
+from bearing_jax.api.outputs import output_path, require_format
+from bearing_jax.data.entry import Entry
 from bearing_jax.data.recording import Recording
 from bearing_jax.data.sources import is_verdict_table
-from bearing_jax.diagnosis.trend import positions, time_of
+from bearing_jax.data.times import positions, time_of
 from bearing_jax.diagnosis.verdict import Finding
 from bearing_jax.errors import InputError
 from bearing_jax.report.drawing import draw
@@ -26,15 +25,6 @@ class Reports(NamedTuple):
     table: Path | None
     times: list[float | None]
     """For each recording, its place along the page's trend."""
-
-
-def gather_with_paths(inputs: Inputs, hints: Hints) -> tuple[list[Entry | Recording], list[Path]]:
-    """The recordings, and the paths that they come from, manifests included."""
-    is_one = isinstance(inputs, str) or hasattr(inputs, "__array__")
-    given: list[Any] = list(inputs) if isinstance(inputs, Iterable) and not is_one else [inputs]
-    found = gather(given, hints)
-    named = [as_path(each) for each in given if isinstance(each, str | os.PathLike)]
-    return found, named + [each.path for each in found if isinstance(each, Entry)]
 
 
 def plan_reports(
@@ -55,6 +45,8 @@ def plan_reports(
         if page_path == table_path:
             raise InputError(f"{report}: --report and --csv name one file. Give each its own.")
         times = positions([_time_of(each) for each in found])
+    if csv is not None:
+        require_format(csv, "--csv", "comma-separated text", [".csv", ".txt"])
     return Reports(page_path, table_path, times)
 
 

@@ -28,6 +28,7 @@ TOLERANCE = 1e-2
 """Of the log of each probability, so that one near zero is checked as closely as any other."""
 
 _NAME = "bearing_jax_probabilities_at_"
+_STABLEHLO_MAGIC = b"ML\xefR"
 _PORTABLE = Backend("any", "float32")
 """XLA's own operations. Our CPU kernels constrain layouts, which an export may not."""
 _CHECKED_WINDOWS = 2.6
@@ -133,13 +134,8 @@ def _test_signals(samples: int) -> Iterator[np.ndarray]:
 
 
 def is_export(contents: bytes) -> bool:
-    """Reading a function runs none of it."""
-    if _NAME.encode() not in contents:
-        return False
-    try:
-        return jax.export.deserialize(bytearray(contents)).fun_name.startswith(_NAME)
-    except Exception:  # FlatBuffers checks nothing, so other bytes fail in many ways.
-        return False
+    """By its marks alone: JAX refuses to open an expired one, and that is the one to replace."""
+    return _NAME.encode() in contents and _STABLEHLO_MAGIC in contents
 
 
 @contextlib.contextmanager

@@ -38,12 +38,16 @@ def describe(model: "Model | None") -> str:
 
 
 def judge(
-    model: "Model | None", recording: Recording, baseline: Sequence[Observation] = ()
+    model: "Model | None",
+    recording: Recording,
+    baseline: Sequence[Observation] = (),
+    baseline_notes: tuple[str, ...] = (),
 ) -> Finding:
     """By the bundled model if `model` is None."""
     quality = screen(recording)
     simulated = model is not None and model.simulated
     notes = quality.warnings + ("the model was trained on simulated machines",) * simulated
+    notes += baseline_notes
 
     def refuse(*problems: str) -> Finding:
         verdict = unusable(recording.name, problems + quality.warnings)
@@ -127,7 +131,8 @@ def _trained_opinion(
         healthy = [each for each in model.classes if conditions_in(each) == {NORMAL}]
         # Without fault orders, or for classes of the user's own, the comparison can miss a fault.
         standard = all(map(conditions_in, model.classes))
-        clears = standard and not seen.profile.lifeless and (bool(physics) or name == UNCERTAIN)
+        proposed = model.classes[next(iter(by_network.values())).mean(0).argmax()]
+        clears = standard and not seen.profile.lifeless and (bool(physics) or proposed in healthy)
         name, added = revise(name, healthy, _suspects(physics), compared, clears)
         reasons += added
     return _Opinion(name, reasons, model.classes, next(iter(by_network.values())))

@@ -19,7 +19,6 @@ from bearing_jax.store.model import Model
 
 _PART_WINDOWS = 256
 """A long recording is resampled this many windows at a time, which bounds the memory."""
-_ANCHORED = "anchored"
 _CLEARLY_NEARER_DB = 1.0
 _PHYSICS_SHARE = 2 / 3
 
@@ -51,14 +50,14 @@ def anchor_windows(
 
     Returns the probabilities by network, and a reason if the network alone says otherwise.
     """
-    if not (_is_anchored(model) and physics and physics.name in set(model.classes) - {NORMAL}):
+    if not (model.anchored and physics and physics.name in set(model.classes) - {NORMAL}):
         return by_network, []
     shares = np.array([physics.probabilities.get(name, 0) for name in model.classes])
-    windows = by_network[_ANCHORED]
+    first, windows = next(iter(by_network.items()))
     alone = model.classes[windows.mean(0).argmax()]
     mixed = _PHYSICS_SHARE * shares / shares.sum() + (1 - _PHYSICS_SHARE) * windows
     overruled = [f"the network alone says {alone}"] * (alone != physics.name)
-    return by_network | {_ANCHORED: mixed}, overruled
+    return by_network | {first: mixed}, overruled
 
 
 def decide(
@@ -73,14 +72,15 @@ def decide(
             reasons.append(f"they confirm {physics.name}, and nothing finer")
         return name if agreed else UNCERTAIN, reasons
     witnesses = {method: model.classes[each.mean(0).argmax()] for method, each in others}
+    is_alike = _is_most_like(model, name, seen)
     doubts = [
         *_contradictions(model, name, physics),
         *(
             f"the {method} network says {said}"
             for method, said in witnesses.items()
-            if said != name and not _is_most_like(model, name, seen)
+            if said != name and not is_alike
         ),
-        *_lack_of_grounds(model, name, seen, physics, bool(witnesses)),
+        *_lack_of_grounds(model, name, seen, physics, is_alike or name in witnesses.values()),
     ]
     return name if agreed and not doubts else UNCERTAIN, [count, *doubts]
 
@@ -115,12 +115,12 @@ def _contradictions(model: Model, name: str, physics: Judgement | None) -> Itera
 
 
 def _lack_of_grounds(
-    model: Model, name: str, seen: Profile, physics: Judgement | None, witnessed: bool
+    model: Model, name: str, seen: Profile, physics: Judgement | None, seconded: bool
 ) -> Iterator[str]:
     """Why a name that the fault orders do not confirm cannot stand by itself."""
-    anchored = _is_anchored(model)
+    anchored = name in model.anchored
     looks_healthy = physics is not None and physics.name == NORMAL
-    if model.adapted and not anchored and not witnessed:
+    if model.adapted and not anchored and not seconded:
         yield (
             "adaptation can swap the classes' names, and nothing independent confirms this one"
             + ": give --rpm and --bearing" * (physics is None)
@@ -145,10 +145,6 @@ def _lack_of_grounds(
         yield f"it resembles no recording that was labelled {name} in training"
     if looks_healthy and NORMAL not in conditions_in(name):
         yield "the envelope spectrum shows no fault's lines"
-
-
-def _is_anchored(model: Model) -> bool:
-    return next(iter(model.classifiers)) == _ANCHORED
 
 
 def _likeliest(physics: Judgement) -> str | None:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bearing_jax.data.points import machine_of
 from bearing_jax.data.recording import UNCERTAIN, UNUSABLE, Recording
-from bearing_jax.diagnosis.trend import machine_of, time_of
+from bearing_jax.data.times import time_of
 from bearing_jax.diagnosis.verdict import NORMAL, Finding, Verdict
 from bearing_jax.dsp.quality import rms
 from bearing_jax.physics.signature import FAULTS

@@ -176,9 +176,9 @@ class TestBaseline:
         assert verdict.verdict == "uncertain"
         assert reason in " ".join(verdict.reasons)
 
-    def test_lines_that_the_healthy_machine_has_too_are_no_alarm(self):
-        before, now = (plus(record("normal", seed=k), 0.4 * pulses(3.58)) for k in (0, 1))
-        assert verdict_of(now) == "outer"
+    def test_impacts_that_the_healthy_machine_has_too_are_no_doubt(self):
+        before, now = (plus(record("normal", seed=k), 0.8 * pulses(2.3)) for k in (0, 1))
+        assert verdict_of(now) == "uncertain"
         assert verdict_of(now, before) == "normal"
 
     @pytest.mark.parametrize("level", [0.25, 1])

@@ -1,6 +1,7 @@
 """When a trained network's name may be believed."""
 
 import dataclasses
+import itertools
 import json
 from types import SimpleNamespace
 
@@ -35,11 +36,13 @@ def sure(label):
     return Judgement({each: float(each == label) for each in CONDITIONS}, label, ("so",), suspects)
 
 
-def verdict(said, recording, physics=None, classes=CONDITIONS, familiar=FAMILIAR):
+def verdict(said, recording, physics=None, classes=CONDITIONS, familiar=FAMILIAR, anchored=()):
     """`said` maps each network to the name that all its windows give."""
     windows = {k: np.tile(np.eye(len(classes))[classes.index(v)], (5, 1)) for k, v in said.items()}
     adapted = next(iter(said)) != "source_only"
-    model = SimpleNamespace(classes=classes, classifiers=said, adapted=adapted, familiar=familiar)
+    model = SimpleNamespace(
+        classes=classes, classifiers=said, adapted=adapted, familiar=familiar, anchored=anchored
+    )
     return decide(model, windows, profile(recording.signal, RATE), physics)[0]
 
 
@@ -76,16 +79,17 @@ def test_no_lines_do_not_clear_what_is_like_a_fault_that_had_none():
 
 
 @pytest.mark.parametrize(
-    ("method", "physics", "expected"),
+    ("anchors", "physics", "expected"),
     [
-        ("anchored", "outer", "outer"),
-        ("anchored", "normal", "inner"),
-        ("anchored", "ball", "inner"),
-        ("dbda", "outer", "inner"),
+        ({"inner"}, "outer", "outer"),
+        ({"inner"}, "normal", "inner"),
+        ({"inner"}, "ball", "inner"),
+        (set(), "outer", "inner"),
     ],
 )
-def test_a_sure_fault_fixes_only_an_anchored_networks_name(method, physics, expected):
-    model = SimpleNamespace(classes=("inner", "normal", "outer"), classifiers=[method])
+def test_a_sure_fault_fixes_only_an_anchored_networks_name(anchors, physics, expected):
+    method = "anchored"
+    model = SimpleNamespace(classes=("inner", "normal", "outer"), anchored=anchors)
     mixed, reasons = anchor_windows(model, {method: np.tile([1.0, 0, 0], (5, 1))}, sure(physics))
     assert {model.classes[each] for each in mixed[method].argmax(1)} == {expected}
     assert reasons == ["the network alone says inner"] * (expected == "outer")
@@ -93,9 +97,31 @@ def test_a_sure_fault_fixes_only_an_anchored_networks_name(method, physics, expe
 
 
 def test_anchored_names_hold_on_its_target_unless_that_looks_healthy():
-    assert verdict({"anchored": "inner"}, record(OTHER_MACHINE, "inner", 1)) == "inner"
+    assert (
+        verdict({"anchored": "inner"}, record(OTHER_MACHINE, "inner", 1), anchored={"inner"})
+        == "inner"
+    )
     healthy = record(OTHER_MACHINE, "normal", 1)
-    assert verdict({"anchored": "inner"}, healthy, sure("normal")) == "uncertain"
+    assert (
+        verdict({"anchored": "inner"}, healthy, sure("normal"), anchored={"inner"}) == "uncertain"
+    )
+
+
+@pytest.mark.parametrize("anchors", [set(), {"outer"}])
+def test_a_name_that_no_anchor_fixed_is_not_trusted_for_the_methods_sake(anchors):
+    inner = record(OTHER_MACHINE, "inner", 1)
+    assert verdict({"anchored": "inner"}, inner, anchored=anchors) == "uncertain"
+
+
+@pytest.mark.parametrize("name", CONDITIONS)
+@pytest.mark.parametrize("physics", [None, sure("normal"), sure("outer")])
+def test_a_witness_that_disagrees_never_turns_uncertain_into_a_name(name, physics):
+    distinct = summarise([SOURCE[1], dataclasses.replace(TARGET[2], label="outer")], [])
+    other = "inner" if name != "inner" else "outer"
+    for familiar, recording in itertools.product([FAMILIAR, distinct, None], SOURCE + TARGET):
+        alone = verdict({"dbda": name}, recording, physics, familiar=familiar)
+        split = verdict({"dbda": name, "source_only": other}, recording, physics, familiar=familiar)
+        assert split in (alone, "uncertain")
 
 
 @pytest.mark.parametrize("said", CONDITIONS)

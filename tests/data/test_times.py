@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bearing_jax import InputError
-from bearing_jax.diagnosis.trend import positions, time_of
+from bearing_jax.data.times import positions, time_of
 
 DAY = 86_400
 

@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 
 from bearing_jax.errors import InputError
 
-_MACHINE_COLUMNS = ("machine", "asset", "point", "sensor")
 _TIME_COLUMNS = ("time", "timestamp", "datetime", "date_time")
 _NUMBER = re.compile(r"([^\W\d]*) ?([-+]?\d+(?:[.,]\d+)?(?:e[-+]?\d\d?)?) ?([^\W\d]*)", re.I)
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0\d|1[012])[0-3]\d(\d{4}|\d{6})?")
@@ -16,13 +15,6 @@ _SHORT_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)?", re.I)
 _ORDERS = {"/": ("dmy", "mdy"), ".": ("dmy",), "-": ("dmy", "mdy", "ymd")}
 _FIX = "Write every time as in 2025-03-31 or 2025-03-31 14:30, or every one as a plain number."
-
-
-def machine_of(columns: Mapping[str, str]) -> str:
-    """What tells a row's measuring point from the others'. Each has a trend of its own."""
-    names = [columns[name] for name in _MACHINE_COLUMNS if columns.get(name)]
-    # A machine's trend goes on when its bearing is replaced.
-    return ", ".join(names) or columns.get("specimen", "")
 
 
 def time_of(columns: Mapping[str, str]) -> str:
