@@ -8,7 +8,7 @@ import numpy as np
 
 from bearing_jax.api.diagnose import load_model
 from bearing_jax.api.inputs import Bearing, Orders, PathLike, make_hints
-from bearing_jax.api.outputs import output_path
+from bearing_jax.api.outputs import output_path, require_format
 from bearing_jax.data.entry import Hints
 from bearing_jax.diagnosis.examination import obstacle
 from bearing_jax.diagnosis.export import (
@@ -65,7 +65,8 @@ def export(
     Args:
       model: a finished run's workdir, or what `load_model` made of it. Its function takes any
         length from one window up. None stands for the bundled model.
-      output: the file to write. It may replace an earlier export, and nothing else.
+      output: the file to write, such as `pump.jaxexport`. It may replace an earlier export, and
+        nothing else. JAX releases open it for about six months, so keep the model too.
       sample_rate: of the signals that it will be given, in Hz. The default is a trained model's.
       rpm: the machine's speed. Only the bundled model takes it, and the arguments after it.
       bearing: as for `diagnose`, or else its `orders`.
@@ -78,6 +79,7 @@ def export(
     if (sample_rate or 0) > MAX_SAMPLE_RATE:
         raise InputError(f"--sample_rate is {sample_rate:g}; the limit is {MAX_SAMPLE_RATE:,} Hz.")
     path = output_path(output, "--output", _holds_export)
+    require_format(output, "--output", "a serialised jax.export function", [".jaxexport"])
     function = _bundled(hints, samples) if model is None else _trained(model, hints, samples)
     serialized = serialize(function)
     if not (found := difference(serialized, function)) <= TOLERANCE:

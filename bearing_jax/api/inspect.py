@@ -13,16 +13,17 @@ from bearing_jax.api.inputs import (
     Orders,
     PathLike,
     as_path,
-    gather,
     make_hints,
     read_each,
 )
+from bearing_jax.api.outputs import gather_with_paths, output_path
 from bearing_jax.data.entry import Hints
 from bearing_jax.data.loading import Survey, survey
 from bearing_jax.data.recording import Recording
 from bearing_jax.data.screening import screen
 from bearing_jax.dsp.quality import rms
 from bearing_jax.errors import InputError
+from bearing_jax.store.files import replacing
 
 MAX_PLOTTED = 12
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
@@ -76,21 +77,19 @@ def inspect(
 
 def inspections(recordings: Inputs, hints: Hints, plot: PathLike | None) -> Iterator[Inspection]:
     """`inspect`, one at a time. The plot is saved after the last."""
-    found = gather(recordings, hints)
-    if plot is not None:
-        plot = as_path(plot)
-        _check_plot(plot, len(found))
+    found, inputs = gather_with_paths(recordings, hints)
+    picture = None if plot is None else _plan_plot(as_path(plot), len(found), inputs)
     plotted: list[Recording] = []
     for name, read in read_each(found, survey):
         if isinstance(read, str):
             yield Inspection(name, warnings=[read])
             continue
         seen = _survey_array(read) if isinstance(read, Recording) else read
-        if plot is not None and seen.recording and len(seen.recording.signal) > 1:
+        if picture and seen.recording and len(seen.recording.signal) > 1:
             plotted.append(seen.recording)
         yield _describe(name, seen)
-    if plot is not None:
-        _save_plot(as_path(plot), plotted)
+    if picture:
+        _save_plot(*picture, plotted)
 
 
 def _survey_array(recording: Recording) -> Survey:
@@ -118,18 +117,24 @@ def _describe(name: str, seen: Survey) -> Inspection:
     )
 
 
-def _check_plot(path: Path, count: int) -> None:
-    if path.suffix.lower() not in _PLOT_SUFFIXES:
+def _plan_plot(path: Path, count: int, inputs: list[Path]) -> tuple[Path, str]:
+    """Where to write, and in which format."""
+    if not _is_picture(path):
         raise InputError(f"{path}: --plot must end in one of {', '.join(_PLOT_SUFFIXES)}.")
-    if not path.parent.is_dir():
-        raise InputError(f"{path}: the folder for --plot does not exist. Create it first.")
     if count > MAX_PLOTTED:
         raise InputError(f"--plot draws up to {MAX_PLOTTED} recordings, not {count}. Name fewer.")
+    return output_path(path, "--plot", _is_picture, inputs), path.suffix[1:].lower()
 
 
-def _save_plot(path: Path, recordings: list[Recording]) -> None:
+def _is_picture(path: Path) -> bool:
+    return path.suffix.lower() in _PLOT_SUFFIXES
+
+
+def _save_plot(path: Path, form: str, recordings: list[Recording]) -> None:
     if not recordings:
         raise InputError(f"{path}: nothing to plot until --channel and --sample_rate are settled.")
     from bearing_jax.report.signal_figure import signal_figure
 
-    signal_figure(recordings).savefig(path)
+    figure = signal_figure(recordings)
+    with replacing(path) as file:
+        figure.savefig(file, format=form)

@@ -9,6 +9,7 @@ import dataclasses
 from absl import flags
 
 from bearing_jax.cli import common
+from bearing_jax.cli.streams import is_unread
 from bearing_jax.errors import InputError
 
 
@@ -37,6 +38,8 @@ def run(values: flags.FlagValues, arguments: list[str]) -> None:
     if values.json:
         for verdict in found:
             common.print_json(dataclasses.asdict(verdict))
+            if is_unread() and not (values.report or values.csv):
+                break
         return
     from rich.table import Column, Table
 

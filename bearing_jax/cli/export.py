@@ -3,7 +3,8 @@ launch.py export --output=F --sample_rate=HZ --rpm=RPM --bearing=B [--samples=N]
 
 Writes a model, with its preprocessing, as a serialised jax.export function. It takes a float32
 signal, and returns the probability of each class by name. Without --model it writes the bundled
-model, for one machine and one length of signal.
+model, for one machine and one length of signal. JAX releases open an export for about six months,
+so keep the model too.
 """
 
 import dataclasses

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from absl import flags
 
 from bearing_jax.cli import common
+from bearing_jax.cli.streams import is_unread
 from bearing_jax.errors import InputError
 
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ def run(values: flags.FlagValues, arguments: list[str]) -> None:
             common.print_json(dataclasses.asdict(each))
         else:
             common.console().print(_summary(each), soft_wrap=True)
+        if is_unread() and not values.plot:
+            break
 
 
 def _summary(found: "Inspection") -> str:

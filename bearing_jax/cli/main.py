@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from absl import flags
 
+from bearing_jax.cli.streams import outliving_readers
 from bearing_jax.errors import DivergedError, InputError
 
 # Each is a module here with `define_flags(values, argv)` and `run(values, arguments)`.
@@ -22,6 +23,7 @@ COMMANDS = {
 _HELP = {"-h", "-help", "--help", "--helpshort", "--helpfull", "help"}
 
 
+@outliving_readers()
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the program on `argv`, which leaves out its name, and returns the exit status."""
     # The collector would keep scanning the lasting objects that imports and tracing make.
