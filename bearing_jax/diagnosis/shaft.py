@@ -1,0 +1,111 @@
+"""Finds the shaft's speed from its own lines. It knows nothing of the bearing."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bearing_jax.diagnosis.spectra import Spectra
+from bearing_jax.dsp.lines import CLEAR, Lines, pick
+
+_HARMONICS = np.arange(1, 9)
+_WEIGHTS = np.array([1, 0.8, 0.55, 0.4, 0.3, 0.25, 0.2, 0.2])
+"""A fault's lines fall on a few high multiples of almost any speed, so the low ones count most."""
+_BETWEEN = 1 / np.array([2, 3, 4, 5])
+_PLAIN = 200.0
+"""A line of this clarity counts in full. A louder one is no likelier to be the shaft's."""
+_LOWER = 0.9
+_CAP=1
+_SEEDS = 24
+_CARRIERS = 3
+_SAME_SPEED = 0.012
+
+
+class Comb(NamedTuple):
+    hertz: float
+    support: float
+    """About the number of plain lines that speak for it."""
+    depth: float
+    """Of its first two lines in the envelope, in the mean."""
+
+
+def shaft_combs(channels: Sequence[Spectra], lowest: float, highest: float) -> list[Comb]:
+    """The speeds within a range, in Hz, that lines speak for, with the best first."""
+    all_lines = [each for channel in channels for each in (channel.tones, channel.lines)]
+    hertz = np.concatenate([_seeds(each, lowest, highest) for each in all_lines])
+    if not len(hertz):
+        return []
+    hertz = _refined(all_lines, hertz)
+    support = np.max([_support(channel, hertz) for channel in channels], 0)
+    depth = np.max([_depth(channel.lines, hertz) for channel in channels], 0)
+    combs: list[Comb] = []
+    same = _SAME_SPEED + all_lines[0].resolution / hertz / 2
+    for at in np.argsort(-support)[:_SEEDS]:
+        if all(abs(hertz[at] / each.hertz - 1) > same[at] for each in combs):
+            combs.append(Comb(float(hertz[at]), float(support[at]), float(depth[at])))
+    return combs
+
+
+def _evidence(lines: Lines) -> np.ndarray:
+    """From 0, for a line that noise often makes, to 1."""
+    faint = CLEAR / 2
+    return np.clip(np.log(lines.clarity.max(1) / faint) / np.log(_PLAIN / faint), 0, _CAP)
+
+
+def _seeds(lines: Lines, lowest: float, highest: float) -> np.ndarray:
+    clarity, seeds = lines.clarity.max(1), []
+    for harmonic in (1, 2, 3):
+        hertz = lines.hertz / harmonic
+        inside = np.flatnonzero((hertz >= lowest) & (hertz <= highest) & (clarity > CLEAR * 0.7))
+        seeds.append(hertz[inside[np.argsort(-clarity[inside])[: _SEEDS // harmonic]]])
+    return np.concatenate(seeds)
+
+
+def _refined(all_lines: Sequence[Lines], hertz: np.ndarray) -> np.ndarray:
+    """By least squares over the harmonics. High ones fix the speed more finely."""
+    teeth = hertz[:, None] * _HARMONICS
+    total, weights = 1e-6 * hertz, np.full(len(hertz), 1e-6)
+    for lines in all_lines:
+        evidence = _evidence(lines)
+        found = lines.strongest(teeth, evidence, _reach(lines, teeth))
+        weight = pick(evidence, found) ** 2 * _HARMONICS
+        total += (weight * pick(lines.hertz, found) / _HARMONICS).sum(1)
+        weights += weight.sum(1)
+    return total / weights
+
+
+def _reach(lines: Lines, hertz: np.ndarray) -> np.ndarray:
+    return 0.8 * lines.reach(hertz)
+
+
+def _read(lines: Lines, values: np.ndarray, hertz: np.ndarray) -> np.ndarray:
+    return pick(values, lines.strongest(hertz, values, _reach(lines, hertz)))
+
+
+def _support(channel: Spectra, hertz: np.ndarray) -> np.ndarray:
+    teeth = hertz[:, None] * _HARMONICS
+    sides = np.concatenate([-_BETWEEN, _BETWEEN])[:, None, None] * hertz[:, None]
+    support = _sidebands(channel.lines, hertz)
+    for lines in (channel.tones, channel.lines):
+        evidence = _evidence(lines)
+        own = _read(lines, evidence, teeth)
+        # Lines on both sides of the teeth mean that these are only some teeth of a lower comb.
+        between = _read(lines, evidence, teeth + sides).reshape(2, len(_BETWEEN), *teeth.shape)
+        lower = (np.minimum(between.min(0), own) @ _WEIGHTS).max(0)
+        support += own @ _WEIGHTS - _LOWER * lower
+    return support
+
+
+def _sidebands(lines: Lines, hertz: np.ndarray) -> np.ndarray:
+    """Whatever turns with the shaft passes the load once a turn, which splits its lines."""
+    carriers = lines.hertz[np.argsort(-lines.clarity.max(1))[:_CARRIERS]]
+    if not len(carriers):
+        return np.zeros(len(hertz))
+    evidence, multiples = _evidence(lines), carriers / hertz[:, None]
+    below, above = (_read(lines, evidence, carriers + side * hertz[:, None]) for side in (-1, 1))
+    is_tooth = np.abs(multiples - multiples.round()) * hertz[:, None] < lines.reach(carriers)
+    return np.where(is_tooth | (multiples < 2), 0, np.minimum(below, above)).max(1)
+
+
+def _depth(lines: Lines, hertz: np.ndarray) -> np.ndarray:
+    return _read(lines, lines.amplitude[:, 0], hertz[:, None] * _HARMONICS[:2]).mean(1)
