@@ -9,13 +9,12 @@ from bearing_jax.diagnosis.spectra import Spectra
 from bearing_jax.dsp.lines import CLEAR, Lines, pick
 
 _HARMONICS = np.arange(1, 9)
-_WEIGHTS = np.array([1, 0.8, 0.55, 0.4, 0.3, 0.25, 0.2, 0.2])
+_WEIGHTS = np.array([1.4, 0.8, 0.45, 0.3, 0.2, 0.15, 0.1, 0.1])
 """A fault's lines fall on a few high multiples of almost any speed, so the low ones count most."""
 _BETWEEN = 1 / np.array([2, 3, 4, 5])
 _PLAIN = 200.0
-"""A line of this clarity counts in full. A louder one is no likelier to be the shaft's."""
+"""A line of this clarity counts once, and none more than twice."""
 _LOWER = 0.9
-_CAP=1
 _SEEDS = 24
 _CARRIERS = 3
 _SAME_SPEED = 0.012
@@ -47,9 +46,9 @@ def shaft_combs(channels: Sequence[Spectra], lowest: float, highest: float) -> l
 
 
 def _evidence(lines: Lines) -> np.ndarray:
-    """From 0, for a line that noise often makes, to 1."""
+    """From 0, for a line that noise often makes, through 1 for a plain one."""
     faint = CLEAR / 2
-    return np.clip(np.log(lines.clarity.max(1) / faint) / np.log(_PLAIN / faint), 0, _CAP)
+    return np.clip(np.log(lines.clarity.max(1) / faint) / np.log(_PLAIN / faint), 0, 2)
 
 
 def _seeds(lines: Lines, lowest: float, highest: float) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Envelope spectra of one stretch of signal, in several bands and with its tones treated three ways.
+"""Envelope spectra of a stretch of signal, in several bands and with its tones treated three ways.
 
 Impacts make the vibration in a band swell and fade, so their rate shows as a line in the spectrum
 of that band's envelope. The functions take NumPy's arrays or JAX's, so that an export shares them.

@@ -47,7 +47,9 @@ class Lines(NamedTuple):
     def near(self, hertz: np.ndarray, reach: np.ndarray) -> np.ndarray:
         """(line,): whether each is within reach of any of the places."""
         first, last = (np.searchsorted(self.hertz, hertz + side * reach) for side in (-1, 1))
-        opened, closed = (np.bincount(e.ravel(), minlength=len(self.hertz) + 1) for e in (first, last))
+        opened, closed = (
+            np.bincount(e.ravel(), minlength=len(self.hertz) + 1) for e in (first, last)
+        )
         return np.cumsum(opened - closed)[:-1] > 0
 
 

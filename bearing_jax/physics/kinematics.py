@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+FAULTS = ("inner", "outer", "ball")
+
 
 class FaultOrders(NamedTuple):
     """Events per shaft revolution, with the outer race at rest."""
@@ -15,6 +17,10 @@ class FaultOrders(NamedTuple):
     """Turns of a ball. Its fault strikes both races, so it shows at twice this."""
     ftf: float
     """Turns of the cage."""
+
+    def strikes(self, fault: str) -> float:
+        """How often one of `FAULTS` is struck."""
+        return {"inner": self.bpfi, "outer": self.bpfo, "ball": 2 * self.bsf}[fault]
 
 
 def fault_orders(
