@@ -3,12 +3,10 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from bearing_jax.api.inputs import (
-    Bearing,
     Inputs,
-    Orders,
     PathLike,
     as_path,
     gather,
@@ -17,6 +15,7 @@ from bearing_jax.api.inputs import (
 )
 from bearing_jax.api.outputs import gather_with_paths
 from bearing_jax.data.entry import Entry, Hints
+from bearing_jax.data.facts import Facts
 from bearing_jax.data.loading import load
 from bearing_jax.data.points import pair_baselines
 from bearing_jax.data.recording import Recording
@@ -45,11 +44,7 @@ def diagnose(
     baseline: Inputs | None = None,
     report: PathLike | None = None,
     csv: PathLike | None = None,
-    sample_rate: float | None = None,
-    rpm: float | None = None,
-    channel: str | int | None = None,
-    bearing: Bearing | None = None,
-    orders: Orders | None = None,
+    **facts: Unpack[Facts],
 ) -> list[Verdict]:
     """Diagnoses each recording by itself.
 
@@ -61,7 +56,7 @@ def diagnose(
         One that shows a fault, or is the recording itself, is named in the reasons and not used.
       report: an HTML page to write, with the evidence for each verdict.
       csv: a table to write, with a row for each recording.
-      sample_rate: in Hz. It and the arguments after it are the flags of the same names.
+      facts: what the files do not say, such as `rpm` and `bearing`, named as their flags are.
 
     Returns:
       The verdicts in order. A file that cannot be read is "unusable", if another can be.
@@ -71,7 +66,7 @@ def diagnose(
         baseline is unusable, the bundled model lacks the speed or bearing of every recording, or
         an output would replace an input.
     """
-    hints = make_hints(sample_rate, rpm, channel, bearing, orders)
+    hints = make_hints(**facts)
     return list(verdicts(recordings, model, hints, baseline, report, csv))
 
 
@@ -122,20 +117,9 @@ def findings(
 
 
 def _gathered(inputs: Inputs | Gathered, hints: Hints) -> Gathered:
-    """As in a manifest, the hints fill what a `Recording` leaves blank."""
     listed = inputs if isinstance(inputs, list) else []
     done = any(isinstance(each, Entry) for each in listed)
-    found: Gathered = listed if done else gather(inputs, hints)  # type: ignore[arg-type]
-    return [
-        replace(
-            each,
-            rpm=hints.rpm if each.rpm is None else each.rpm,
-            orders=each.orders or hints.orders,
-        )
-        if isinstance(each, Recording)
-        else each
-        for each in found
-    ]
+    return listed if done else gather(inputs, hints)  # type: ignore[arg-type]
 
 
 def _columns(each: Entry | Recording) -> Mapping[str, str]:

@@ -3,6 +3,7 @@
 import itertools
 import shlex
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from bearing_jax.api.inputs import Inputs, PathLike, as_path, gather
 from bearing_jax.config import DataConfig, DomainConfig
 from bearing_jax.data.datasets.catalogue import DATASETS
 from bearing_jax.data.entry import Entry, Hints
+from bearing_jax.data.labels import settle_labels
 from bearing_jax.data.loading import load_all
 from bearing_jax.data.recording import Recording
 from bearing_jax.data.selection import label_by, select
@@ -26,9 +28,10 @@ def read_domains(
     target: Inputs | None,
     data_dir: PathLike | None,
     hints: Hints,
+    classes: Sequence[str] = (),
 ) -> tuple[list[Recording], list[Recording]]:
     """One error names the bad files of both domains."""
-    domains = find_domains(config, source, target, data_dir, hints)
+    domains = find_domains(config, source, target, data_dir, hints, classes)
     loaded = iter(
         load_all([each for found in domains for each in found if isinstance(each, Entry)])
     )
@@ -44,8 +47,12 @@ def find_domains(
     target: Inputs | None,
     data_dir: PathLike | None,
     hints: Hints,
+    classes: Sequence[str] = (),
 ) -> tuple[list[Entry | Recording], list[Entry | Recording]]:
-    """Lists the source and the target without reading them. Given ones replace the config's."""
+    """Lists the source and the target without reading them. Given ones replace the config's.
+
+    `classes` are those of a saved model that takes the source's place.
+    """
     if source is None and not config.source.dataset:
         raise InputError(
             "There is no source to learn from. Give --source, or a --config that names a dataset."
@@ -53,12 +60,16 @@ def find_domains(
     if source is not None and source is not NO_SOURCE and target is None:
         target = []  # The config's target belongs with the config's source.
     first, second = (
-        _from_config(domain, domain.label_by or config.label_by, data_dir, hints)
+        _from_config(domain, data_dir, hints)
         if given is None
         else _from_user(gather(given, hints), domain, domain.label_by or config.label_by)
         for given, domain in ((source, config.source), (target, config.target))
     )
-    return first, second
+    first, second = settle_labels(first, second, classes)
+    return (
+        _labelled(first, config.source, config.label_by, is_given=source is not None),
+        _labelled(second, config.target, config.label_by, is_given=target is not None),
+    )
 
 
 def _from_user(
@@ -70,16 +81,21 @@ def _from_user(
     entries = [each for each in found if isinstance(each, Entry)]
     if len(entries) < len(found):
         raise InputError("config.data's `where` and `label_by` need a manifest, not arrays.")
-    return _labelled(select(entries, domain.where), columns)
+    return list(select(entries, domain.where))
 
 
-def _labelled(entries: list[Entry], columns: str) -> list[Entry | Recording]:
+def _labelled(
+    found: list[Entry | Recording], domain: DomainConfig, default: str, is_given: bool
+) -> list[Entry | Recording]:
+    """With classes composed from columns. Those of a config's dataset are dropped with it."""
+    columns = "label" if is_given and domain.dataset else domain.label_by or default
+    entries = [each for each in found if isinstance(each, Entry)]
     as_they_are = columns == "label" or not any(each.columns for each in entries)
-    return list(entries if as_they_are else label_by(entries, columns.split(",")))
+    return found if as_they_are else list(label_by(entries, columns.split(",")))
 
 
 def _from_config(
-    domain: DomainConfig, columns: str, data_dir: PathLike | None, hints: Hints
+    domain: DomainConfig, data_dir: PathLike | None, hints: Hints
 ) -> list[Entry | Recording]:
     names, selections = (
         [part.strip() for part in each.split(";")] for each in (domain.dataset, domain.where)
@@ -93,13 +109,11 @@ def _from_config(
         entry
         for name, where in zip(names, itertools.cycle(selections))
         if name
-        for entry in _from_dataset(DomainConfig(name, where), columns, data_dir, hints)
+        for entry in _from_dataset(DomainConfig(name, where), data_dir, hints)
     ]
 
 
-def _from_dataset(
-    domain: DomainConfig, columns: str, data_dir: PathLike | None, hints: Hints
-) -> list[Entry | Recording]:
+def _from_dataset(domain: DomainConfig, data_dir: PathLike | None, hints: Hints) -> list[Entry]:
     if data_dir is None:
         raise InputError(
             f"This config reads the dataset {domain.dataset!r}. "
@@ -114,8 +128,7 @@ def _from_dataset(
         raise InputError(f"These recordings are absent: {', '.join(absent)}. {remedy}")
     # Two datasets may each call a bearing "normal" without sharing it.
     origin = domain.dataset.partition("/")[0]
-    entries = [replace(e, specimen=e.specimen and f"{origin}/{e.specimen}") for e in entries]
-    return _labelled(entries, columns)
+    return [replace(e, specimen=e.specimen and f"{origin}/{e.specimen}") for e in entries]
 
 
 def _how_to_get(domain: DomainConfig, data_dir: PathLike) -> str:

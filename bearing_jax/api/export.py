@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from bearing_jax.api.diagnose import load_model
-from bearing_jax.api.inputs import Bearing, Orders, PathLike, make_hints
+from bearing_jax.api.inputs import PathLike, make_hints
 from bearing_jax.api.outputs import output_path, require_format
 from bearing_jax.data.entry import Hints
+from bearing_jax.data.facts import OneBearing, OneSetOfOrders
 from bearing_jax.diagnosis.examination import obstacle
 from bearing_jax.diagnosis.export import (
     TOLERANCE,
@@ -51,8 +52,8 @@ def export(
     *,
     sample_rate: float | None = None,
     rpm: float | None = None,
-    bearing: Bearing | None = None,
-    orders: Orders | None = None,
+    bearing: OneBearing | None = None,
+    orders: OneSetOfOrders | None = None,
     samples: int | None = None,
 ) -> Export:
     """Writes a serialised `jax.export` function, once it has agreed with the live model.
@@ -75,9 +76,9 @@ def export(
     Raises:
       InputError: if the model does not open, the signal would not suit it, or `output` is unfit.
     """
-    hints = make_hints(sample_rate, rpm, None, bearing, orders)
-    if (sample_rate or 0) > MAX_SAMPLE_RATE:
-        raise InputError(f"--sample_rate is {sample_rate:g}; the limit is {MAX_SAMPLE_RATE:,} Hz.")
+    hints = make_hints(sample_rate=sample_rate, rpm=rpm, bearing=bearing, orders=orders)
+    if (hints.sample_rate or 0) > MAX_SAMPLE_RATE:
+        raise InputError(f"--sample_rate is {sample_rate}; the limit is {MAX_SAMPLE_RATE:,} Hz.")
     path = output_path(output, "--output", _holds_export)
     require_format(output, "--output", "a serialised jax.export function", [".jaxexport"])
     function = _bundled(hints, samples) if model is None else _trained(model, hints, samples)
@@ -94,7 +95,7 @@ def export(
 
 
 def _trained(model: PathLike | Model, hints: Hints, samples: int | None) -> Function:
-    if (hints.rpm, hints.orders, samples) != (None, None, None):
+    if hints.bearings or (hints.rpm, hints.rpm_range, samples) != (None, None, None):
         raise InputError(
             "A trained model's function takes any length, and uses no speed or bearing. "
             "Leave out --rpm, --bearing, --orders and --samples."
@@ -108,10 +109,10 @@ def _trained(model: PathLike | Model, hints: Hints, samples: int | None) -> Func
 
 def _bundled(hints: Hints, samples: int | None) -> Function:
     rate, rpm, orders = hints.sample_rate, hints.rpm, hints.orders
-    if not (rate and rpm and orders):
+    if not (rate and rpm and orders) or len(hints.bearings) > 1:
         raise InputError(
             "The bundled model is exported for one machine: give --sample_rate, --rpm, and "
-            "--bearing or --orders. Or give a trained --model."
+            "one --bearing of known geometry, or --orders. Or give a trained --model."
         )
     samples = lay_out(MAX_SAMPLES, max(rate * 60 / rpm, 1)).length if samples is None else samples
     if not (isinstance(samples, numbers.Integral) and 0 < samples <= MAX_SAMPLES):

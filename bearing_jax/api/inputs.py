@@ -3,24 +3,25 @@
 import numbers
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, Unpack
 
 import numpy as np
 
+from bearing_jax.data.bearing_table import read_bearing_table
 from bearing_jax.data.entry import Entry, Hints
+from bearing_jax.data.facts import Facts, combine_bearings, read_facts, with_hints
+from bearing_jax.data.paths import expanded
 from bearing_jax.data.recording import Recording
 from bearing_jax.data.sources import find_entries
 from bearing_jax.errors import InputError
-from bearing_jax.physics.bearings import resolve_orders
+from bearing_jax.physics.bearings import BearingTable, read_bearings, read_orders, unknown_bearing
 
 PathLike = str | os.PathLike[str]
 Input = PathLike | np.ndarray | Recording
 """A recording's file, a manifest, a folder, a signal, or a `Recording`."""
 Inputs = Input | Iterable[Input]
-Bearing = str | int | Iterable[float]
-"""A designation, or the number of balls, their diameter and the pitch diameter."""
-Orders = str | Iterable[float]
 Read = TypeVar("Read")
 
 
@@ -31,27 +32,28 @@ def as_path(path: PathLike) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises on a file named ~x)
 
 
-def make_hints(
-    sample_rate: float | None,
-    rpm: float | None,
-    channel: str | int | None,
-    bearing: Bearing | None,
-    orders: Orders | None,
-) -> Hints:
-    if sample_rate is not None and not 0 < sample_rate < np.inf:
-        raise InputError(f"--sample_rate is {sample_rate:g}; it must be a positive number of Hz.")
-    if rpm is not None and not 0 <= rpm < np.inf:
-        raise InputError(f"--rpm is {rpm:g}; it must be zero or a positive number.")
-    name = None if channel is None else str(channel)
-    return Hints(sample_rate, rpm, name, resolve_orders(bearing, orders))
+def make_hints(**facts: Unpack[Facts]) -> Hints:
+    if unknown := set(facts) - set(Facts.__annotations__):
+        raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
+    path = facts.get("bearings")
+    if not isinstance(path, str | os.PathLike | None):
+        raise InputError(
+            "bearings is the file of a table. Give the bearings themselves as bearing."
+        )
+    table = BearingTable() if path is None else read_bearing_table(as_path(path))
+    named = read_bearings(facts.get("bearing"), table)
+    bearings = combine_bearings(named, read_orders(facts.get("orders")))
+    if unknown := {bearing.name for bearing in bearings if not bearing.is_known}:
+        raise InputError(unknown_bearing(min(unknown)))
+    return replace(read_facts(facts), bearings=bearings, table=table)
 
 
 def gather(inputs: Inputs, hints: Hints) -> list[Entry | Recording]:
     """Lists the recordings, without reading any of their files yet."""
     if isinstance(inputs, str | os.PathLike):
-        return list(find_entries(as_path(inputs), hints))
+        return [each for path in expanded(as_path(inputs)) for each in find_entries(path, hints)]
     if isinstance(inputs, Recording):
-        return [inputs]
+        return [with_hints(inputs, hints)]
     if not isinstance(inputs, Iterable):
         raise InputError(f"Expected a path, a signal or a Recording, not {inputs!r}.")
     items: Any = inputs if hasattr(inputs, "__array__") else list(inputs)
@@ -64,12 +66,13 @@ def _from_array(array: np.ndarray, hints: Hints) -> Recording:
     if hints.sample_rate is None:
         raise InputError("An array does not say how fast it was sampled; pass sample_rate.")
     signal = array.squeeze()
-    if signal.ndim == 2 and hints.channel is not None:
+    if signal.ndim == 2 and hints.channels:
         channels = signal if signal.shape[0] < signal.shape[1] else signal.T  # Time is longer.
-        if not (hints.channel.isdecimal() and int(hints.channel) < len(channels)):
-            raise InputError(f"channel is {hints.channel}; the array has 0 to {len(channels) - 1}.")
-        signal = channels[int(hints.channel)]
-    return Recording(signal, hints.sample_rate, rpm=hints.rpm, orders=hints.orders)
+        wanted = "+".join(hints.channels)
+        if not (wanted.isdecimal() and int(wanted) < len(channels)):
+            raise InputError(f"channel is {wanted}; the array has 0 to {len(channels) - 1}.")
+        signal = channels[int(wanted)]
+    return with_hints(Recording(signal, hints.sample_rate), hints)
 
 
 def read_each(

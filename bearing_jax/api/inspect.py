@@ -4,13 +4,12 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
 from bearing_jax.api.inputs import (
-    Bearing,
     Inputs,
-    Orders,
     PathLike,
     as_path,
     make_hints,
@@ -18,6 +17,7 @@ from bearing_jax.api.inputs import (
 )
 from bearing_jax.api.outputs import gather_with_paths, output_path
 from bearing_jax.data.entry import Hints
+from bearing_jax.data.facts import Facts
 from bearing_jax.data.loading import Survey, survey
 from bearing_jax.data.recording import Recording
 from bearing_jax.data.screening import screen
@@ -51,18 +51,14 @@ def inspect(
     recordings: Inputs,
     *,
     plot: PathLike | None = None,
-    sample_rate: float | None = None,
-    rpm: float | None = None,
-    channel: str | int | None = None,
-    bearing: Bearing | None = None,
-    orders: Orders | None = None,
+    **facts: Unpack[Facts],
 ) -> list[Inspection]:
     """Reports each recording's channels, rate, length and quality. It needs no model.
 
     Args:
       recordings: files, manifests, folders, NumPy arrays or `Recording`s; one or many.
       plot: a PNG, SVG or PDF file for each one's waveform, spectrum and envelope spectrum.
-      sample_rate: in Hz. It and the arguments after it are the flags of the same names.
+      facts: what the files do not say, such as `rpm` and `bearing`, named as their flags are.
 
     Returns:
       The inspections in order. A file whose channel or rate is unsettled says so in its warnings,
@@ -71,7 +67,7 @@ def inspect(
     Raises:
       InputError: if a path does not exist, no file can be read, or the plot cannot be made.
     """
-    hints = make_hints(sample_rate, rpm, channel, bearing, orders)
+    hints = make_hints(**facts)
     return list(inspections(recordings, hints, plot))
 
 

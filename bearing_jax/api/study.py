@@ -6,11 +6,11 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 from bearing_jax import backend
 from bearing_jax.api.configs import as_study, load_study
-from bearing_jax.api.inputs import Bearing, Inputs, Orders, PathLike, as_path, make_hints
+from bearing_jax.api.inputs import Inputs, PathLike, as_path, make_hints
 from bearing_jax.api.studies.data import Given, Problems, StudyData
 from bearing_jax.api.studies.plan import Cell, Plan, plan_study
 from bearing_jax.api.studies.results import conclude_study
@@ -24,6 +24,7 @@ from bearing_jax.api.studies.run import (
     runs_of,
 )
 from bearing_jax.config import Config
+from bearing_jax.data.facts import Facts
 from bearing_jax.data.task import Task
 from bearing_jax.errors import InputError
 from bearing_jax.methods import Method
@@ -60,13 +61,9 @@ def study(
     seeds: Iterable[int] | None = None,
     overrides: Overrides | None = None,
     devices_per_run: int = 1,
-    sample_rate: float | None = None,
-    rpm: float | None = None,
-    channel: str | int | None = None,
-    bearing: Bearing | None = None,
-    orders: Orders | None = None,
     figure: bool = True,
     on_progress: Callable[[StudyProgress], None] = lambda progress: None,
+    **facts: Unpack[Facts],
 ) -> dict[str, Any]:
     """Trains every method on every task with every seed, and writes the tables.
 
@@ -74,7 +71,7 @@ def study(
 
     Args:
       config: a `Study` or a `Config`, a file that makes one, or the name of a shipped one.
-      source: as for `train`, like `target`, `data_dir`, and `sample_rate` to `orders`.
+      source: as for `train`, like `target`, `data_dir`, and the `facts`.
       workdir: where runs and tables are saved. By default `runs/study-NAME`.
       tasks: some of the study's, by name.
       methods: some of the study's, any registered ones, or `Method`s. Source-only is added.
@@ -101,7 +98,7 @@ def study(
             default = Path("runs") / f"study-{store.slug(chosen.name)}"
             folder = default if workdir is None else as_path(workdir)
             known = store.read_known_data(folder, chosen.name)
-            hints = make_hints(sample_rate, rpm, channel, bearing, orders)
+            hints = make_hints(**facts)
             data = StudyData(plan.cells, Given(_kept(source), _kept(target), data_dir, hints))
             runs, most_bytes = _prepare(plan, data, known, folder)
             teams = teams_of(devices_per_run, most_bytes)

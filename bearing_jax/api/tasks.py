@@ -29,7 +29,8 @@ def read_task(
     simulated = not (given or config.data.source.dataset)
     if simulated:
         source, target = simulated_domains()
-    first, second = read_domains(config.data, source, target, data_dir, hints)
+    classes = start.classes if start else ()
+    first, second = read_domains(config.data, source, target, data_dir, hints, classes)
     saved = start.preprocessing if start else None
     task = build_task(None if source is NO_SOURCE else first, second, config.data, saved)
     return dataclasses.replace(task, simulated=simulated)

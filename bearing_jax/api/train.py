@@ -2,15 +2,16 @@
 
 import copy
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Unpack
 
 from bearing_jax import backend
 from bearing_jax.api.configs import load_config
 from bearing_jax.api.domains import NO_SOURCE
-from bearing_jax.api.inputs import Bearing, Inputs, Orders, PathLike, make_hints
+from bearing_jax.api.inputs import Inputs, PathLike, make_hints
 from bearing_jax.api.run import run_task
 from bearing_jax.api.tasks import read_task
 from bearing_jax.config import Config, validate
+from bearing_jax.data.facts import Facts
 from bearing_jax.methods import Method, method_named
 from bearing_jax.training.fit import Progress
 from bearing_jax.training.phases import check_start
@@ -24,13 +25,9 @@ def train(
     data_dir: PathLike | None = None,
     workdir: PathLike | None = None,
     method: Method | None = None,
-    sample_rate: float | None = None,
-    rpm: float | None = None,
-    channel: str | int | None = None,
-    bearing: Bearing | None = None,
-    orders: Orders | None = None,
     figure: bool = True,
     on_progress: Callable[[Progress], None] = lambda progress: None,
+    **facts: Unpack[Facts],
 ) -> dict[str, Any]:
     """Trains on a labelled source, adapts to a target, and saves and scores the model.
 
@@ -44,7 +41,7 @@ def train(
       data_dir: the folder that holds the datasets which the config names.
       workdir: where the run is saved. By default a folder under `runs`, named after its settings.
       method: a method of your own, in place of `config.method`.
-      sample_rate: in Hz. It and the next four arguments are the flags of the same names.
+      facts: what the files do not say, such as `rpm` and `bearing`, named as their flags are.
       figure: whether to draw the curves, the confusion matrix and the t-SNE.
       on_progress: called after each compiled call of the train step.
 
@@ -65,6 +62,6 @@ def train(
     from_scratch = method and method.fine_tunes and not config.finetune.pretrain
     if from_scratch and target is not None and source is None and not config.data.source.dataset:
         source = NO_SOURCE
-    hints = make_hints(sample_rate, rpm, channel, bearing, orders)
+    hints = make_hints(**facts)
     task = read_task(config, source, target, data_dir, hints)
     return run_task(config, task, workdir, method=method, figure=figure, on_progress=on_progress)

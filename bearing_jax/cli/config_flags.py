@@ -26,12 +26,14 @@ def define_config_flag(values: flags.FlagValues, argv: list[str]) -> None:
 def take_config_name(argv: list[str]) -> str:
     """Takes `--config` itself out of `argv`, so that overrides may stand on either side of it."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
-    parser.add_argument("--config", "-config", default="default")
+    parser.add_argument("--config", "-config", action="append", default=[])
     try:
         chosen, argv[:] = parser.parse_known_args(argv)
     except argparse.ArgumentError as error:
         raise InputError(str(error)) from error
-    return chosen.config
+    if len(chosen.config) > 1:
+        raise InputError(f"--config takes one value, and is given {len(chosen.config)} times.")
+    return next(iter(chosen.config), "default")
 
 
 def define_overrides(values: flags.FlagValues, argv: list[str], config: Config, text: str) -> None:

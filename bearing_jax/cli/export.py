@@ -20,8 +20,7 @@ def define_flags(values: flags.FlagValues, argv: list[str]) -> None:
     flags.DEFINE_string("output", None, "The file to write.", flag_values=values)
     text = "The length of signal that the bundled model takes. The default is 64 revolutions."
     flags.DEFINE_integer("samples", None, text, flag_values=values)
-    common.define_common_flags(values)
-    del values.channel
+    common.define_common_flags(values, facts=("sample_rate", "rpm", "bearing", "orders"))
     common.define_cache_flag(values)
 
 

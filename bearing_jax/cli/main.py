@@ -28,6 +28,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Runs the program on `argv`, which leaves out its name, and returns the exit status."""
     # The collector would keep scanning the lasting objects that imports and tracing make.
     gc.set_threshold(100_000, 50)
+    if hasattr(sys.stdout, "reconfigure"):
+        # A console or a pipe on Windows cannot show every file's name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _dispatch(list(sys.argv[1:] if argv is None else argv))
     except InputError as error:
@@ -53,7 +56,16 @@ def _dispatch(argv: list[str]) -> None:
         print(_usage(command.__doc__ or "", values, with_commands=not named))
         return
     command.define_flags(values, argv)
-    command.run(values, values(["bearing-jax", *argv])[1:])
+    arguments = values(["bearing-jax", *argv])[1:]
+    _refuse_repeats(values)
+    command.run(values, arguments)
+
+
+def _refuse_repeats(values: flags.FlagValues) -> None:
+    """absl would keep the last value, and drop the others in silence."""
+    for flag in map(values.__getitem__, values):
+        if flag.present > 1 and not (flag.boolean or isinstance(flag, flags.MultiFlag)):
+            raise InputError(f"--{flag.name} takes one value, and is given {flag.present} times.")
 
 
 def _usage(description: str, values: flags.FlagValues, with_commands: bool) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from bearing_jax.data.channels import choose, separate, time_axis
 from bearing_jax.data.conditions import find_rpm, find_sample_rate, find_start
 from bearing_jax.data.entry import Entry
+from bearing_jax.data.facts import with_hints
 from bearing_jax.data.readers.contents import Contents
 from bearing_jax.data.readers.failures import naming
 from bearing_jax.data.readers.formats import read
@@ -57,6 +58,8 @@ def load_all(entries: Sequence[Entry]) -> list[Recording]:
 def survey(entry: Entry) -> Survey:
     """Read the entry's file as far as its hints allow. Only an unreadable file raises."""
     with naming(entry.path):
+        if entry.problem:
+            raise InputError(entry.problem.removeprefix(f"{entry.path}: "))
         return _interpret(read(entry.path), entry)
 
 
@@ -65,7 +68,7 @@ def _interpret(contents: Contents, entry: Entry) -> Survey:
     channels, axes = separate(contents.series)
     names = tuple(channel.name for channel in channels)
     try:
-        channel, choice_notes = choose(channels, hints.channel)
+        channel, choice_notes = choose(channels, " + ".join(hints.channels) or None)
     except InputError as error:
         if not channels:
             raise
@@ -83,11 +86,14 @@ def _interpret(contents: Contents, entry: Entry) -> Survey:
         label=entry.label,
         rpm=speed.value,
         name=str(entry.path),
-        orders=hints.orders,
         specimen=entry.specimen,
         notes=(*entry.notes, *contents.notes, *choice_notes, *rate.notes, *speed.notes),
         problems=rate.problems,
+        channel=channel.name,
+        machine=entry.machine or None,
+        time=entry.time or None,
     )
+    recording = with_hints(recording, hints)
     start = find_start(contents, channel, times)
     return Survey(names, channel.name, signal, recording, unit=channel.unit, start=start)
 

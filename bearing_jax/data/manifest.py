@@ -1,39 +1,26 @@
 """A table with one row per recording, as people save it from a spreadsheet."""
 
-import csv
-import io
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
+from bearing_jax.data.bearing_table import read_bearing_table
 from bearing_jax.data.entry import Entry, Hints
-from bearing_jax.data.names import normalise, standard_label
+from bearing_jax.data.labels import with_labels_spelled_out
+from bearing_jax.data.manifest_row import REPEATABLE, column_reader, row_hints, states_a_fact
+from bearing_jax.data.names import normalise
 from bearing_jax.data.paths import locator
-from bearing_jax.data.quantities import SAMPLE_RATE, SPEED, Quantity, named, parse
-from bearing_jax.data.readers.decoding import open_text
 from bearing_jax.data.readers.failures import naming, parsing
 from bearing_jax.data.readers.formats import EXCEL, TEXT, identify
+from bearing_jax.data.sheets import HEAD_ROWS, Sheet, read_sheets
 from bearing_jax.errors import InputError
-from bearing_jax.physics.bearings import UnknownBearingError, resolve_orders
-from bearing_jax.physics.kinematics import FaultOrders
 
-MAX_BYTES = 64 << 20
-
-_HEAD_ROWS = 100
-_HEAD_CHARACTERS = 1 << 14
 _PATH = re.compile(r"(file|relative|recording)?_?path|file(_?name)?|recording")
-_LABEL_HEADERS = ("label", "class", "fault", "fault_type", "condition")
 _FILE_NAME = re.compile(r".*\.[A-Za-z]\w{0,7}")
-_BLANK = {"", "-", "?", "n/a", "na", "#n/a", "nan", "null", "unknown", "unlabelled", "unlabeled"}
-
-
-class _Table(NamedTuple):
-    header: list[str]
-    path_column: str
-    rows: list[tuple[int, list[str]]]
-    """Those that are not blank, each with its number in the file."""
-    decimal: str | None
+_LONGEST_PATH = 250
+_Locate = Callable[[str], Path]
 
 
 def is_manifest(path: Path) -> bool:
@@ -46,131 +33,108 @@ def is_manifest(path: Path) -> bool:
             return False
         if normalise(path.stem) == "manifest":
             return True
-        table = _find_table(path, whole=False)
+        sheets = _sheets(path, whole=False)
     except (InputError, OSError):
         return False  # Reading it as a recording will say what is wrong.
-    if table is None:
-        return False
-    at = table.header.index(table.path_column)
-    cells = [row[at] if at < len(row) else "" for _, row in table.rows]
-    locate = locator(path.parent)
-    files = [
-        c for c in cells if _FILE_NAME.fullmatch(c) or (0 < len(c) < 99 and locate(c).exists())
-    ]
-    # A table of samples may name its source in every row.
-    return 2 * len(files) >= len(cells) and (len(set(files)) > 1 or len(cells) < _HEAD_ROWS / 2)
+    return any(_lists_files(sheet, locator(path.parent)) for sheet in sheets)
 
 
 def read_manifest(path: Path, hints: Hints) -> list[Entry]:
-    """Its rows, with `hints` filling what they leave blank."""
+    """Its rows, with `hints` filling what they leave blank. An impossible one has a `problem`."""
     with naming(path):
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(
-                f"is past the limit of {MAX_BYTES >> 20} MiB for a manifest. Split it."
-            )
-        table = _find_table(path, whole=True)
-        if table is None:
+        sheets, locate = _sheets(path, whole=True), locator(path.parent)
+        if not sheets:
             raise InputError("has no `path` column. Add a header such as: path,label,sample_rate")
-        if not table.rows:
+        sheets = [sheet for sheet in sheets if _lists_files(sheet, locate)] or sheets[:1]
+        entries = [
+            entry
+            for sheet in sheets
+            for entry in _entries(sheet, path, locate, hints, one_of_several=len(sheets) > 1)
+        ]
+        if not entries:
             raise InputError("lists no recordings. Add a row for each below the header.")
-        if twice := {name for name in table.header if name and table.header.count(name) > 1}:
-            raise InputError(f"has two columns called {min(twice)}. Rename or remove one.")
-        locate = locator(path.parent)
-        entries = []
-        for number, row in table.rows:
-            with naming(f"row {number}"):
-                entries.append(_entry(_columns(table, row), locate, hints))
-        return entries
+        return with_labels_spelled_out(entries)
 
 
-def _find_table(path: Path, whole: bool) -> _Table | None:
+def _sheets(path: Path, whole: bool) -> list[Sheet]:
     with parsing("a manifest", "bearing_jax"):
-        for rows, decimal in _readings(path, whole):
-            for at, row in enumerate(rows[:_HEAD_ROWS]):
-                header = [normalise(cell) for cell in row]
-                paths = [name for name in header if _PATH.fullmatch(name)]
-                # `File: list.xlsx` in a block of export details is not the header.
-                if paths and not any(_FILE_NAME.fullmatch(cell) for cell in row):
-                    numbered = enumerate(rows[at + 1 :], at + 2)
-                    body = [(n, row) for n, row in numbered if row and not _is_remark(row)]
-                    return _Table(header, "path" if "path" in paths else paths[0], body, decimal)
-    return None
+        return read_sheets(path, _is_header, "path|file|recording", whole)
 
 
-def _readings(path: Path, whole: bool) -> Iterator[tuple[list[list[str]], str | None]]:
-    """The rows of each sheet, or under each separator; and the decimal mark, where it follows."""
-    if identify(path) is EXCEL:
-        from bearing_jax.data.readers.workbook import as_text, read_sheets
-
-        for rows in read_sheets(path, None if whole else _HEAD_ROWS).values():
-            yield as_text(rows), None
-        return
-    with open_text(path, MAX_BYTES) if whole else open_text(path) as file:
-        text = file.read(-1 if whole else _HEAD_CHARACTERS)
-    if not re.search("path|file|recording", text[:_HEAD_CHARACTERS].lower()):
-        return
-    for separator in sorted(",;\t|", key=text.count, reverse=True):
-        if separator in text or separator == ",":
-            reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-            rows = [[cell.strip() for cell in row] for row in reader]
-            yield rows, "." if separator == "," else None
+def _is_header(row: Sequence[str]) -> bool:
+    # `File: list.xlsx` in a block of export details is not the header.
+    has_path = any(_PATH.fullmatch(normalise(cell)) for cell in row)
+    return has_path and not any(map(_FILE_NAME.fullmatch, row))
 
 
-def _is_remark(row: Sequence[str]) -> bool:
-    if row[0].startswith("#"):
-        return row[0].startswith("# ") or not any(row[1:])
-    return normalise(row[0]) == "total" or not normalise("".join(row))
+def _path_column(sheet: Sheet) -> int:
+    """The one most plainly named for it: a `recording` beside a `file` is its title."""
+    names = filter(_PATH.fullmatch, sheet.header)
+    return sheet.header.index(min(names, key=lambda name: (name != "path", name == "recording")))
 
 
-def _columns(table: _Table, row: Sequence[str]) -> dict[str, str]:
-    if any(row[len(table.header) :]):
-        raise InputError(
-            f"has {len(row)} cells, but the header has {len(table.header)}. "
-            "Put quotes around a value that holds the separator."
-        )
-    padded = [*row, *[""] * len(table.header)]
-    cells = {name: cell for name, cell in zip(table.header, padded, strict=False) if name}
-    columns = {name: _tidied(cell) for name, cell in cells.items()}
-    columns["path"] = cells[table.path_column]
-    if label := next((name for name in _LABEL_HEADERS if name in columns), None):
-        columns["label"] = standard_label(columns[label])
-    for column, quantity in (("sample_rate", SAMPLE_RATE), ("rpm", SPEED)):
-        if (value := _quantity(cells, quantity, table.decimal)) is not None:
-            columns[column] = f"{value:.15g}"
-    return columns
+def _exists(cell: str, locate: _Locate) -> bool:
+    return 0 < len(cell.encode()) < _LONGEST_PATH and "\0" not in cell and locate(cell).exists()
 
 
-def _tidied(cell: str) -> str:
-    """A spreadsheet's `0,007` as `0.007`, its `6205.0` as `6205`, and its `n/a` as blank."""
-    if re.fullmatch(r"-?\d+[.,]\d+", cell):
-        return re.sub(r"\.0+$", "", cell.replace(",", "."))
-    return "" if cell.lower() in _BLANK else cell
+def _lists_files(sheet: Sheet, locate: _Locate) -> bool:
+    cells = [cell for _, cell, _ in islice(_recording_rows(sheet, locate), HEAD_ROWS * 4)]
+    files = [cell for cell in cells if _FILE_NAME.fullmatch(cell) or _exists(cell, locate)]
+    # A table of samples may name its source in every row.
+    return 2 * len(files) >= len(cells) and (len(set(files)) > 1 or len(cells) < HEAD_ROWS / 2)
 
 
-def _quantity(cells: Mapping[str, str], quantity: Quantity, decimal: str | None) -> float | None:
-    """From the column most plainly named for it: `rpm` before `motor_rpm`."""
-    matches = [(match, cell) for name, cell in cells.items() if (match := named(name, quantity))]
-    if not matches:
-        return None
-    match, cell = min(matches, key=lambda pair: len(pair[0].owner))
-    return parse(cell, quantity, match.scale, decimal) if _tidied(cell) else None
+def _recording_rows(sheet: Sheet, locate: _Locate) -> Iterator[tuple[int, str, list[str]]]:
+    """All but remarks and totals, with number and path. Any row with a path is a recording."""
+    at = _path_column(sheet)
+    for number, row in sheet.rows:
+        cell, first = row[at], row[0]
+        is_comment = first.startswith("# ") or (first.startswith("#") and not any(row[1:]))
+        is_remark = is_comment or first.lower().rstrip(":") == "total"
+        # A `#` before the path itself puts the row aside, unless a file is really called so.
+        if not is_remark or (at > 0 and _FILE_NAME.fullmatch(cell)) or _exists(cell, locate):
+            yield number, cell, row
 
 
-def _entry(columns: dict[str, str], locate: Callable[[str], Path], hints: Hints) -> Entry:
-    if not columns["path"] or "\0" in columns["path"]:
-        raise InputError("has no path. Fill it in, or remove the row.")
-    notes: tuple[str, ...] = ()
-    try:
-        listed = ";".join(filter(None, map(columns.get, FaultOrders._fields)))
-        orders = resolve_orders(columns.get("bearing"), listed or columns.get("orders"))
-    except UnknownBearingError as error:
-        # Much can be done without the orders, so this does not stop the run.
-        orders, notes = None, () if hints.orders else (str(error),)
-    own = Hints(
-        float(columns["sample_rate"]) if columns.get("sample_rate") else hints.sample_rate,
-        float(columns["rpm"]) if columns.get("rpm") else hints.rpm,
-        columns.get("channel") or hints.channel,
-        orders or hints.orders,
-    )
-    label, specimen = columns.get("label") or None, columns.get("specimen") or None
-    return Entry(locate(columns["path"]), own, label, specimen, columns, notes)
+def _entries(
+    sheet: Sheet, manifest: Path, locate: _Locate, defaults: Hints, one_of_several: bool
+) -> Iterator[Entry]:
+    _check_header(sheet.header)
+    _check_quotes(sheet)
+    table_at = cache(lambda cell: read_bearing_table(locate(cell)))
+    # A route repeats a few sets of facts over all its rows.
+    interpreted = cache(lambda cells: row_hints(cells, sheet.decimal, defaults, table_at))
+    facts = [(at, name) for at, name in enumerate(sheet.header) if states_a_fact(name)]
+    columns_of = column_reader(sheet.header)
+    sheet_column = {"sheet": sheet.name} if one_of_several else {}
+    place = f"{manifest}: sheet {sheet.name}," if one_of_several else f"{manifest}:"
+    for number, typed, row in _recording_rows(sheet, locate):
+        columns = sheet_column | columns_of(row) | {"path": typed}
+        notes: tuple[str, ...]
+        path, hints, notes, problem = manifest, defaults, (), None
+        try:
+            if not typed or "\0" in typed:
+                raise InputError("has no path. Fill it in, or remove the row.")
+            path = locate(typed)
+            sheet.check_length(row)
+            hints, figures, notes = interpreted(tuple((name, row[at]) for at, name in facts))
+            columns |= figures
+        except InputError as error:
+            problem = f"{place} row {number}: {error}"
+        label, specimen = columns.get("label") or None, columns.get("specimen") or None
+        yield Entry(path, hints, label, specimen, columns, notes, problem)
+
+
+def _check_header(header: Sequence[str]) -> None:
+    if twice := {name for name in header if name and header.count(name) > 1} - set(REPEATABLE):
+        raise InputError(f"has two columns called {min(twice)}. Rename or remove one.")
+
+
+def _check_quotes(sheet: Sheet) -> None:
+    """A quote that is not closed makes one cell of the rows below it."""
+    at = _path_column(sheet)
+    for number, row in sheet.rows if sheet.separator else ():
+        for line in sheet.separator.join(row).split("\n")[1:]:
+            cells = line.split(sheet.separator)
+            if len(cells) >= len(sheet.header) and _FILE_NAME.match(cells[at]):
+                raise InputError(f'row {number}: has a quote (") that is not closed. Remove it.')

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from typing import NamedTuple
 
 from bearing_jax.data.names import normalise
@@ -44,8 +45,13 @@ SPEED = Quantity(
 )
 
 _LIMIT = re.compile(r"(^|_)(max(imum)?|min(imum)?|limit|alarm)(_|$)")
-_VALUE = re.compile(r"([-+]?(?:\d[\d.,' ]*|[.,]\d+)(?:e[-+]?\d+)?)\s*(\D.*)?")
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
+_VALUE = re.compile(
+    r"(?P<digits>[-+]?[.,]?\d(?:[\d.,' ]*\d)?\.?(?:e[-+]?\d+)?) ?"
+    r"(?P<unit>[(\[]?[^\W\d_][\w/ ^-]*\.?[)\]]?|/ ?min)?"
+)
+_PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[.,' ])\d{3}(\1\d{3})*(?P<end>(?!\1)[.,]\d+)?")
+_RANGE = re.compile(r"(.*?[\da-z]) ?(?:\.{2,3}|[-~\u2013\u2014]|to) ?(\d.*)")
 
 
 class Named(NamedTuple):
@@ -71,12 +77,11 @@ def parse(text: str, quantity: Quantity, scale: float = 1, decimal: str | None =
 
     `scale` applies where the text has no unit. `decimal` is the file's decimal mark, if known.
     """
-    match = _VALUE.fullmatch(" ".join(text.lower().split()))
-    unit = normalise(match[2] or "") if match else ""
-    if not match or (unit and unit not in quantity.units):
+    digits, unit = _digits_and_unit(text)
+    if not digits or (unit and unit not in quantity.units):
         raise InputError(f"{text!r} is not a {quantity.title}. Write a plain number.")
     scale = quantity.units.get(unit, scale)
-    readings = [number * scale for number in _readings(re.sub("[' ]", "", match[1]), decimal)]
+    readings = [number * scale for number in _readings(digits, decimal)]
     if len(readings) == 2:
         low, high = quantity.usual
         readings = [value for value in readings if low <= value <= high] or readings
@@ -87,17 +92,38 @@ def parse(text: str, quantity: Quantity, scale: float = 1, decimal: str | None =
     return readings[0]
 
 
+def parse_range(
+    text: str, quantity: Quantity, scale: float = 1, decimal: str | None = None
+) -> tuple[float, float] | None:
+    """The ends of `900..1800` or `15-30 Hz`. None if `text` is no range."""
+    match = None if _digits_and_unit(text)[0] else _RANGE.fullmatch(_folded(text))
+    if not match:
+        return None
+    scale = quantity.units.get(_digits_and_unit(match[2])[1], scale)
+    low, high = (parse(end, quantity, scale, decimal) for end in match.groups())
+    return low, high
+
+
+def _folded(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text).lower().replace("\u2019", "'")
+    return " ".join(text.replace("\N{MINUS SIGN}", "-").split())
+
+
+def _digits_and_unit(text: str) -> tuple[str, str]:
+    """Both are empty unless `text` is one figure, perhaps with a unit."""
+    # The 1 of `1500 1/min` is no digit of the figure.
+    match = _VALUE.fullmatch(_folded(text).replace(" 1/min", " /min"))
+    if not match or ".." in match["digits"] or re.search(r"\d\d", match["unit"] or ""):
+        return "", ""
+    return match["digits"], normalise(re.sub("^/", "1/", match["unit"] or ""))
+
+
 def _readings(digits: str, decimal: str | None) -> list[float]:
     """What the digits could mean: in `1,797` the mark may be decimal or part thousands."""
-    grouped = _GROUPED.fullmatch(digits)
-    spellings = [re.sub("[.,](?=.*[.,])", "", digits).replace(",", ".")]
-    if grouped and (grouped[2] or grouped[1] != decimal):
-        whole = re.sub("[.,]", "", digits)
-        spellings = [whole] if grouped[2] else [*spellings, whole]
-    try:
-        return [float(spelling) for spelling in spellings]
-    except ValueError:
-        return []
+    spellings = [digits] if _PLAIN.fullmatch(digits) else []
+    if (grouped := _GROUPED.fullmatch(digits)) and not (spellings and grouped["mark"] == decimal):
+        spellings.append(digits.replace(grouped["mark"], ""))
+    return [float(spelling.replace(",", ".")) for spelling in spellings]
 
 
 def roundest(value: float, tolerance: float) -> float:

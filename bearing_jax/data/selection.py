@@ -1,12 +1,16 @@
 """Choosing manifest rows, and composing classes from their columns."""
 
+import re
 import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from bearing_jax.data.entry import Entry
-from bearing_jax.data.names import normalise, standard_label
+from bearing_jax.data.names import full_label, normalise, standard_label
 from bearing_jax.errors import InputError
+
+_NUMBER = re.compile(r"[-+]?(\d{1,15}(\.\d*)?|\.\d+)(e[-+]\d\d?)?")
+"""Python would also read names as numbers: the specimens `1_1` and `11`, or `2E1` and `20`."""
 
 
 def select(entries: Sequence[Entry], where: str) -> list[Entry]:
@@ -19,11 +23,15 @@ def select(entries: Sequence[Entry], where: str) -> list[Entry]:
     for column, values in _conditions(where):
         _require_columns(entries, [column])
         allowed = {_comparable(column, value) for value in values}
+        if column == "label":  # `N` asks for `normal`, unless it is a class of its own.
+            labels = {entry.columns.get(column) for entry in entries}
+            allowed |= {full_label(label) for label in allowed if label not in labels}
         found = sorted({entry.columns.get(column, "") for entry in selected})
         selected = [
             entry
             for entry in selected
-            if _comparable(column, entry.columns.get(column, "")) in allowed
+            # The cells of an impossible row cannot say that it is not meant.
+            if entry.problem or _comparable(column, entry.columns.get(column, "")) in allowed
         ]
         if not selected:
             raise InputError(f"No recording meets {where!r}. The values of {column} are {found}.")
@@ -67,7 +75,5 @@ def _require_columns(entries: Sequence[Entry], columns: Iterable[str]) -> None:
 def _comparable(column: str, cell: str) -> str:
     if column == "label":
         return standard_label(cell)
-    try:
-        return f"{float(cell):.15g}"
-    except ValueError:
-        return "_".join(cell.casefold().split())
+    is_number = _NUMBER.fullmatch(cell.strip())
+    return f"{float(cell):.15g}" if is_number else "_".join(cell.casefold().split())

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bearing_jax.data.entry import Entry, Hints
+from bearing_jax.data.labels import with_labels_spelled_out
 from bearing_jax.data.manifest import is_manifest, read_manifest
-from bearing_jax.data.names import STANDARD_LABELS, standard_label
+from bearing_jax.data.names import STANDARD_LABELS, full_label, spell_out, standard_label
+from bearing_jax.data.paths import counting_order
 from bearing_jax.data.readers.failures import naming
 from bearing_jax.data.readers.formats import SUFFIXES, TEXT, identify
 from bearing_jax.errors import InputError
@@ -51,9 +53,8 @@ def _manifest_in(folder: Path) -> Path | None:
         for child in _children(folder)
         if child.is_file() and child.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx", ".ods")
     ]
-    if named := [table for table in tables if table.stem.lower() == "manifest"]:
-        return named[0]
-    manifests = [table for table in tables if is_manifest(table)]
+    named = [table for table in tables if table.stem.lower() == "manifest"]
+    manifests = named or [table for table in tables if is_manifest(table)]
     if len(manifests) > 1:
         raise InputError(f"holds several manifests ({_listed(manifests)}). Name the one to use.")
     return next(iter(manifests), None)
@@ -79,7 +80,7 @@ def _folder_entries(root: Path, hints: Hints) -> list[Entry]:
         for file in files:
             columns = {"path": file.relative_to(root).as_posix(), "label": label}
             entries.append(Entry(file, hints, label, columns=columns))
-    return entries
+    return with_labels_spelled_out(entries)
 
 
 def _refuse_extra_level(classes: dict[Path, list[Path]]) -> None:
@@ -87,8 +88,8 @@ def _refuse_extra_level(classes: dict[Path, list[Path]]) -> None:
     for folder, files in classes.items():
         inner = dict.fromkeys(parent for file in files for parent in file.parents[::-1])
         below = [parent for parent in inner if folder in parent.parents]
-        label = standard_label(folder.name)
-        other_classes = {standard_label(each.name) for each in below} & STANDARD_LABELS - {label}
+        label, names = full_label(folder.name), {standard_label(each.name) for each in below}
+        other_classes = {*names, *spell_out(names).values()} & STANDARD_LABELS - {label}
         if other_classes or (len(classes) == 1 and label not in STANDARD_LABELS):
             found = [each.relative_to(folder.parent).as_posix() for each in [*classes, *below]]
             raise InputError(
@@ -99,13 +100,9 @@ def _refuse_extra_level(classes: dict[Path, list[Path]]) -> None:
 
 
 def _children(folder: Path) -> list[Path]:
-    """In the order people count: run2 before run10."""
-
-    def counted(path: Path) -> str:
-        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name)
-
     named = (child for child in folder.iterdir() if not _LITTER.fullmatch(child.name))
-    return sorted((c for c in named if not (c.is_file() and is_verdict_table(c))), key=counted)
+    kept = (child for child in named if not (child.is_file() and is_verdict_table(child)))
+    return sorted(kept, key=counting_order)
 
 
 def _under(folder: Path, depth: int = 0) -> list[Path]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from bearing_jax.data.names import conditions_in, is_healthy
 from bearing_jax.data.recording import UNCERTAIN, Recording
 from bearing_jax.data.screening import screen
 from bearing_jax.diagnosis.baseline import Comparison, Observation, compare, observe, revise
@@ -119,7 +120,6 @@ def _trained_opinion(
 ) -> _Opinion:
     from bearing_jax.diagnosis.trained import (
         anchor_windows,
-        conditions_in,
         decide,
         window_probabilities,
     )
@@ -128,7 +128,7 @@ def _trained_opinion(
     name, reasons = decide(model, by_network, seen.profile, physics)
     reasons += overruled
     if compared:
-        healthy = [each for each in model.classes if conditions_in(each) == {NORMAL}]
+        healthy = [each for each in model.classes if is_healthy(each)]
         # Without fault orders, or for classes of the user's own, the comparison can miss a fault.
         standard = all(map(conditions_in, model.classes))
         proposed = model.classes[next(iter(by_network.values())).mean(0).argmax()]

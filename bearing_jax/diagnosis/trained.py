@@ -1,13 +1,12 @@
 """A trained network's opinion of a recording, and when it may be believed."""
 
 import math
-import re
 from collections.abc import Iterator
 
 import numpy as np
 from scipy.special import softmax
 
-from bearing_jax.data.names import STANDARD_LABELS, standard_label
+from bearing_jax.data.names import conditions_in
 from bearing_jax.data.recording import UNCERTAIN, Recording
 from bearing_jax.data.windows import cover
 from bearing_jax.diagnosis.familiar import AKIN_DB, ALIKE_DB, resemblance
@@ -33,14 +32,6 @@ def window_probabilities(model: Model, recording: Recording) -> dict[str, np.nda
         for name, classifier in model.classifiers.items():
             logits[name].append(predict(classifier, windows)[0])
     return {name: softmax(np.concatenate(each, dtype=float), 1) for name, each in logits.items()}
-
-
-def conditions_in(name: str) -> set[str]:
-    """The standard labels that a class's name holds: inner for inner_0.007, none for misaligned."""
-    # Words such as "of" and "b" are labels only alone, or before a size as in B007.
-    words = re.findall(r"[^\W\d_]+", name)
-    words = [name, *(word for word in words if len(word) > 3 or len(words) == 1)]
-    return {standard_label(word) for word in words} & set(STANDARD_LABELS)
 
 
 def anchor_windows(

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from bearing_jax.data.names import standard_label
+from bearing_jax.data.names import conditions_in, is_healthy
 from bearing_jax.data.recording import UNCERTAIN, UNUSABLE, Recording
 from bearing_jax.data.screening import screen
 from bearing_jax.diagnosis.baseline import Observation, observe
 from bearing_jax.diagnosis.judge import judge
 from bearing_jax.diagnosis.physical import weigh
-from bearing_jax.diagnosis.verdict import NORMAL
 from bearing_jax.errors import InputError
 from bearing_jax.physics.signature import FAULTS
 
@@ -30,7 +29,7 @@ class Candidate(NamedTuple):
 
 
 def vet(model: "Model | None", recording: Recording) -> Candidate:
-    if standard_label(recording.label or "") in FAULTS:
+    if conditions_in(recording.label or "").intersection(FAULTS):
         raise InputError(
             f"{recording.name}: it is labelled {recording.label}, so it cannot be a baseline. "
             "Give --baseline only healthy recordings."
@@ -65,10 +64,8 @@ def _fault_by_orders(seen: Observation) -> str | None:
 
 
 def _fault_by_network(model: "Model", recording: Recording) -> str | None:
-    from bearing_jax.diagnosis.trained import conditions_in
-
     name = judge(model, recording).verdict.verdict
-    return None if name in (UNCERTAIN, UNUSABLE) or conditions_in(name) == {NORMAL} else name
+    return None if name in (UNCERTAIN, UNUSABLE) or is_healthy(name) else name
 
 
 def _digest(recording: Recording) -> bytes:

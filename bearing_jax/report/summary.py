@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bearing_jax.data.names import is_healthy
 from bearing_jax.data.points import machine_of
 from bearing_jax.data.recording import UNCERTAIN, UNUSABLE, Recording
 from bearing_jax.data.times import time_of
 from bearing_jax.diagnosis.verdict import NORMAL, Finding, Verdict
 from bearing_jax.dsp.quality import rms
-from bearing_jax.physics.signature import FAULTS
 
 FAULT = "fault"
 STATES = (FAULT, UNCERTAIN, UNUSABLE, NORMAL)
@@ -64,13 +64,9 @@ def summarise(finding: Finding) -> Summary:
 
 def state_of(name: str) -> str:
     """Any class that is not named as healthy counts as a fault."""
-    if name in (UNCERTAIN, UNUSABLE, NORMAL):
+    if name in (UNCERTAIN, UNUSABLE):
         return name
-    if name in FAULTS:
-        return FAULT
-    from bearing_jax.diagnosis.trained import conditions_in  # Only a trained model gets here.
-
-    return NORMAL if conditions_in(name) == {NORMAL} else FAULT
+    return NORMAL if is_healthy(name) else FAULT
 
 
 def percent(share: float) -> str:

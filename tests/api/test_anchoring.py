@@ -9,12 +9,12 @@ from bearing_jax.config import DataConfig
 from bearing_jax.data.entry import Hints
 from bearing_jax.data.simulated import simulated_domains
 from bearing_jax.data.task import build_task
-from bearing_jax.physics.bearings import resolve_orders
+from bearing_jax.physics.bearings import BEARINGS
 from tests.support import tiny_recordings
 
 
 def test_physics_may_not_read_a_target_without_the_noise_that_training_gets():
-    known = {"rpm": 1800, "orders": resolve_orders(6205, None)}
+    known = {"rpm": 1800, "orders": BEARINGS["6205"]}
     target = [replace(each, **known) for each in tiny_recordings(1)]
     data = DataConfig(window=256, snr_db=-4)
     task = build_task(tiny_recordings(0), target, data)

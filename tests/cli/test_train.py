@@ -38,7 +38,7 @@ def refusal(capsys, tmp_path, *arguments):
         ("--config.method=magic", "choose one of source_only, dbda"),
         ("--config.model.name=magic", "choose one of attenresnet18"),
         ("--config.data.window=9000", "shorter than one window"),
-        ("--config=absent.py", "no such config"),
+        ("--config=default", "--config takes one value"),
         ("--source=absent.csv", "absent.csv"),
         ("--sample_rate=-1", "--sample_rate is -1"),
         ("--epochs=3", "epochs"),
@@ -82,6 +82,7 @@ def test_wrong_data_get_one_message(capsys, tmp_path):
     assert "Give --target" in refusal(capsys, tmp_path, whole)
     (tmp_path / "whole/outer0.npy").unlink()
     assert "outer0.npy" in refusal(capsys, tmp_path, whole)
+    assert "no such config" in refusal(capsys, tmp_path, "--config=absent.py")
     assert "Give --data_dir" in refusal(capsys, tmp_path, "--config=attenresnet_cwru")
 
 

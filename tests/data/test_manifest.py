@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import pandas as pd
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from bearing_jax.data.entry import Hints
 from bearing_jax.data.sources import find_entries
 from bearing_jax.errors import InputError
-from bearing_jax.physics.bearings import BEARINGS
+from bearing_jax.physics.bearings import BEARINGS, Bearing
 from bearing_jax.physics.kinematics import FaultOrders
 
 SPELLINGS = {
@@ -37,7 +38,7 @@ def test_a_row_gives_hints_and_keeps_every_cell(entries, tmp_path):
         "a.mat,IR,12000,1797,1.0,6205.0,K1,2025-03-01,2\n"
     )
     assert entry.path == tmp_path / "a.mat"
-    assert entry.hints == Hints(12000, 1797, "1", BEARINGS["6205"])
+    assert entry.hints == Hints(12000, 1797, "1", (Bearing("6205", BEARINGS["6205"]),))
     assert (entry.label, entry.specimen) == ("inner", "K1")
     assert (entry.columns["time"], entry.columns["load_hp"]) == ("2025-03-01", "2")
 
@@ -71,9 +72,9 @@ def test_four_orders_with_decimal_commas(entries):
 
 
 def test_an_unknown_bearing_is_noted_and_the_row_kept(entries):
-    (entry,) = entries("path,bearing\na.mat,6309")
+    (entry,) = entries("path,bearing\na.mat,ER-16K")
     assert entry.hints.orders is None
-    assert "'6309' is not in the table" in entry.notes[0]
+    assert "'ER-16K' is neither a standard designation" in entry.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -81,18 +82,33 @@ def test_an_unknown_bearing_is_noted_and_the_row_kept(entries):
     [
         ("name,label\na.mat,inner", "no `path` column"),
         ("path,label\n", "lists no recordings"),
-        ("path,label\na.mat,inner\n,outer", "row 3: has no path"),
-        ("path,label\n\0\0\0\0,inner", "row 2: has no path"),
         ("path,rpm,RPM\na.mat,1,2", "two columns called rpm"),
-        ("path,rpm\na.mat,1797,5", "row 2: has 3 cells"),
-        ("path,rpm\na.mat,fast", "row 2: 'fast' is not a speed"),
-        ("path;rpm\na.mat;29,950", "could be 29.95 or 29950"),
-        ("path,bpfo,bpfi\na.mat,3.5,5.5", "row 2: .*four positive numbers"),
+        ('path,note\na.mat,"big pump\nb.mat,fan\n', "row 2: has a quote"),
     ],
 )
 def test_mistakes_are_named(entries, text, message):
     with pytest.raises(InputError, match=f"manifest.csv: .*{message}"):
         entries(text, "manifest.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("path,label\n,outer", "has no path"),
+        ("path,label\n\0\0\0\0,inner", "has no path"),
+        ("path,rpm\na.mat,1797,5", "has 3 cells"),
+        ("path,rpm\na.mat,fast", "'fast' is not a speed"),
+        ("path,rpm\na.mat,-900", "zero or a positive number"),
+        ("path;rpm\na.mat;29,950", "could be 29.95 or 29950"),
+        ("path,motor_rpm,fan_rpm\na.mat,1480,740", "each of motor_rpm and fan_rpm"),
+        ("path,bpfo,bpfi\na.mat,3.5,5.5", "four positive numbers"),
+        ("path;channel\na.mat;1,0", "may be one or two"),
+    ],
+)
+def test_an_impossible_row_is_kept_with_its_problem_and_spoils_no_other(entries, text, message):
+    bad, good = entries(f"{text}\nb.mat", "manifest.csv")
+    assert re.search(f"manifest.csv: row 2: .*{message}", bad.problem)
+    assert (good.path.name, good.problem) == ("b.mat", None)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,14 @@
 import pytest
 
+from bearing_jax.api.inputs import make_hints
 from bearing_jax.errors import InputError
-from bearing_jax.physics.bearings import BEARINGS, resolve_orders
+from bearing_jax.physics.bearings import BEARINGS
 
 CWRU_DRIVE_END = (3.5848, 5.4152, 2.3568, 0.3983)
+
+
+def resolve_orders(bearing, orders):
+    return make_hints(bearing=bearing, orders=orders).orders
 
 
 @pytest.mark.parametrize(
@@ -41,7 +46,7 @@ def test_nothing_given():
 @pytest.mark.parametrize(
     ("bearing", "orders", "message"),
     [
-        ("62050", None, "not in the table.*--orders"),
+        ("62050", None, "nor in the table.*--orders"),
         ("9,39.04,7.94", None, "not a bearing's geometry"),
         ("9,7.94", None, "not a bearing's geometry"),
         ("90,7.94,39.04", None, "do not fit"),

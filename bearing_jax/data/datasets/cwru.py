@@ -16,7 +16,7 @@ from bearing_jax.data.datasets.dataset import (
 )
 from bearing_jax.data.entry import Entry
 from bearing_jax.data.loading import survey
-from bearing_jax.data.names import standard_label
+from bearing_jax.data.names import full_label
 from bearing_jax.errors import InputError
 
 _FILES = published_files("cwru")
@@ -36,7 +36,7 @@ def _condition(file: PublishedFile) -> _Condition:
     fault, _, position = fault.partition("@")
     part = fault.rstrip("0123456789")
     mils = fault.removeprefix(part)
-    return _Condition(standard_label(part), mils and f"0.{mils}", position, load)
+    return _Condition(full_label(part), mils and f"0.{mils}", position, load)
 
 
 def _channel(file: PublishedFile, path: Path, end: str) -> str:

@@ -11,13 +11,13 @@ from bearing_jax.data.datasets.dataset import (
     common_columns,
     published_files,
 )
-from bearing_jax.data.names import standard_label
+from bearing_jax.data.names import full_label
 
 
 def _row(file: PublishedFile, path: Path) -> Row:
     """It names no channel, as each file holds one variable under an arbitrary name."""
     specimen = file.facts["condition"]
-    label = standard_label(specimen.rstrip("0123456789"))
+    label = full_label(specimen.rstrip("0123456789"))
     return common_columns(file, label) | {"bearing": "6205", "specimen": specimen}
 
 

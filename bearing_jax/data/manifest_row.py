@@ -1,0 +1,173 @@
+"""What the cells of a manifest's row say about its recording."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from bearing_jax.data.entry import Hints
+from bearing_jax.data.facts import filled, read_facts, read_speed
+from bearing_jax.data.names import standard_label
+from bearing_jax.data.quantities import SAMPLE_RATE, SPEED, Quantity, named, parse
+from bearing_jax.errors import InputError
+from bearing_jax.physics.bearings import (
+    Bearing,
+    BearingTable,
+    read_bearings,
+    read_orders,
+    unknown_bearing,
+)
+from bearing_jax.physics.kinematics import FaultOrders
+from bearing_jax.physics.units import UNITS, standard_unit
+
+REPEATABLE = ("bearing", "orders", "channel")
+"""Each may head several columns, as it is or with a number: `bearing_2`."""
+
+Cells = Sequence[tuple[str, str]]
+"""Each with its column's normalised name."""
+
+_LABEL_HEADERS = ("label", "class", "fault", "fault_type", "condition")
+_FACT_OF_HEADER = (
+    {name: name for name in ("sensitivity", "machine_class")}
+    | dict.fromkeys(["unit", "units"], "unit")
+    | dict.fromkeys(["rpm_tolerance", "rpm_tolerance_percent"], "rpm_tolerance")
+    | dict.fromkeys(["tachometer", "tacho", "tach"], "tachometer")
+    | dict.fromkeys(["pulses", "ppr", "pulses_per_rev", "pulses_per_revolution"], "pulses")
+)
+_SENSITIVITY_IN = re.compile(r"sensitivity_(?:in_)?(m?v)_(?:per_)?(.+)")
+_OF_A_TACHOMETER = re.compile(r"tach|keyphasor|encoder")
+_TABLE_FILE = re.compile(r".*\.(csv|tsv|txt|xlsx?|ods)", re.IGNORECASE)
+_BLANK = {"", "-", "?", "n/a", "na", "#n/a", "nan", "null", "unknown", "unlabelled", "unlabeled"}
+
+
+def column_reader(header: Sequence[str]) -> Callable[[Sequence[str]], dict[str, str]]:
+    """A function from a row to its cells by column, as selections and reports read them."""
+    tidied = cache(_tidied)
+    places = {name: [at for at, each in enumerate(header) if each == name] for name in header}
+    label_header = next((name for name in _LABEL_HEADERS if name in header), None)
+    repeated = [name for name in REPEATABLE if header.count(name) > 1]
+
+    def columns_of(row: Sequence[str]) -> dict[str, str]:
+        columns = dict(zip(header, map(tidied, row), strict=False))
+        columns.pop("", None)
+        for name in repeated:
+            columns[name] = " + ".join(filter(None, (tidied(row[at]) for at in places[name])))
+        if label_header:
+            label = standard_label(columns[label_header])
+            columns["label"] = "normal" if (label_header, label) == ("fault", "no") else label
+        return columns
+
+    return columns_of
+
+
+def states_a_fact(header: str) -> bool:
+    """Whether `row_hints` reads that column."""
+    is_numbered = header.rstrip("_0123456789") in (*REPEATABLE, *FaultOrders._fields)
+    has_unit = named(header, SAMPLE_RATE) or named(header, SPEED) or _SENSITIVITY_IN.match(header)
+    return bool(is_numbered or has_unit or header in (*_FACT_OF_HEADER, "bearings", "speed"))
+
+
+def row_hints(
+    cells: Cells, decimal: str | None, defaults: Hints, table_at: Callable[[str], BearingTable]
+) -> tuple[Hints, dict[str, str], tuple[str, ...]]:
+    """The hints; the rate and the speed as columns in Hz and rpm; and notes for the user."""
+    given = [(name, cell) for name, cell in cells if cell.lower() not in _BLANK]
+    facts: dict[str, Any] = {_FACT_OF_HEADER[n]: cell for n, cell in given if n in _FACT_OF_HEADER}
+    facts["channel"] = [_channel(cell) for _, cell in _numbered(given, "channel")]
+    for name, cell in given:
+        if unit := _SENSITIVITY_IN.fullmatch(name):
+            facts["sensitivity"] = cell if "/" in cell else f"{cell}{unit[1]}/{unit[2]}"
+    if rate := _cell_for(SAMPLE_RATE, cells):
+        facts["sample_rate"] = parse(rate[0], SAMPLE_RATE, rate[1], decimal)
+    if speed := _cell_for(SPEED, cells):
+        facts["rpm"] = read_speed(*speed, decimal)
+    notes = []
+    if "unit" in facts and not standard_unit(facts["unit"]):  # It may be a unit of the plant.
+        notes.append(
+            f"its unit {facts.pop('unit')!r} is none of {', '.join(UNITS)}, and is not used"
+        )
+        defaults = replace(defaults, unit=None)
+    bearings = _bearings(given, defaults.table, table_at)
+    if defaults.bearings and not any(bearing.is_known for bearing in bearings):
+        bearings = []  # The column names specimens, and the flags say what they are.
+    notes += [unknown_bearing(bearing.name) for bearing in bearings if not bearing.is_known]
+    own = replace(read_facts(facts, decimal), bearings=tuple(bearings))
+    hints = filled(own, defaults)
+    if "speed" in dict(given) and hints.rpm is None and hints.rpm_range is None:
+        notes.append("the column `speed` has no unit, and is not used: call it `rpm` or `speed_hz`")
+    return hints, _figures(own), tuple(notes)
+
+
+def _tidied(cell: str) -> str:
+    """A spreadsheet's `0,007` as `0.007`, its `6205.0` as `6205`, and its `n/a` as blank."""
+    if re.fullmatch(r"-?\d+[.,]\d+", cell):
+        may_be_thousands = re.fullmatch(r"-?[1-9]\d{0,2}[.,]000", cell)
+        cell = cell.replace(",", ".")
+        return cell if may_be_thousands else re.sub(r"\.0+$", "", cell)
+    return "" if cell.lower() in _BLANK else cell
+
+
+def _figures(own: Hints) -> dict[str, str]:
+    figures = {"sample_rate": (own.sample_rate,), "rpm": own.rpm_range or (own.rpm,)}
+    return {
+        name: "..".join(f"{end:.15g}" for end in ends)
+        for name, ends in figures.items()
+        if None not in ends
+    }
+
+
+def _numbered(cells: Cells, header: str) -> list[tuple[str, str]]:
+    """The cells under `header`, each with the number that follows that, if any."""
+    matches = ((re.fullmatch(rf"{header}_?(\d*)", name), cell) for name, cell in cells)
+    return [(match[1], cell) for match, cell in matches if match]
+
+
+def _channel(cell: str) -> str:
+    if re.fullmatch(r"[1-9]\d*,0", cell):
+        one, _ = cell.split(",")
+        raise InputError(f"the channel {cell!r} may be one or two. Write {one}, or {one}+0.")
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
+
+
+def _cell_for(quantity: Quantity, cells: Cells) -> tuple[str, float] | None:
+    """With its column's scale. A plain `rpm` comes before `motor_rpm`, which needs no rival."""
+    columns = [(match, name, cell) for name, cell in cells if (match := named(name, quantity))]
+    if quantity is SAMPLE_RATE:
+        columns = [each for each in columns if not _OF_A_TACHOMETER.search(each[0].owner)]
+    columns = [each for each in columns if not each[0].owner] or columns
+    found = {(cell, match.scale): name for match, name, cell in columns if _tidied(cell)}
+    owners = {match.owner for match, _, cell in columns if _tidied(cell)}
+    if len(found) > 1 and owners != {""}:
+        plain = "rpm" if quantity is SPEED else "sample_rate"
+        raise InputError(
+            f"has a {quantity.title} in each of {' and '.join(found.values())}. "
+            f"Call the column that counts `{plain}`."
+        )
+    return next(iter(found), None)
+
+
+def _bearings(
+    cells: Cells, table: BearingTable, table_at: Callable[[str], BearingTable]
+) -> list[Bearing]:
+    """Orders are those of the bearing beside them: `orders_2` or `bpfo_2` of `bearing_2`."""
+    names = _numbered(cells, "bearing")
+    if listed := dict(cells).get("bearings"):
+        if _TABLE_FILE.fullmatch(listed):
+            table = table_at(listed)
+        else:
+            names.append(("", listed))
+    singles = [dict(_numbered(cells, order)) for order in FaultOrders._fields]
+    numbers = dict.fromkeys(number for column in singles for number in column)
+    orders = [(n, ";".join(column.get(n, "") for column in singles)) for n in numbers]
+    orders += [(n, cell) for n, cell in _numbered(cells, "orders") if n not in numbers]
+    bearings = []
+    for number in dict.fromkeys(number for number, _ in names + orders):
+        named_here = [b for n, cell in names if n == number for b in read_bearings(cell, table)]
+        by_orders = [b for n, cell in orders if n == number for b in read_orders(cell)]
+        if len(named_here) == len(by_orders):
+            pairs = zip(named_here, by_orders, strict=True)
+            bearings += [Bearing(one.name, other.orders) for one, other in pairs]
+        else:
+            bearings += by_orders + named_here
+    return list(dict.fromkeys(bearings))
