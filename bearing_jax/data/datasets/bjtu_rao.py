@@ -53,10 +53,10 @@ def _review(survey: Survey) -> list[str]:
 
 
 def _row(file: PublishedFile, path: Path) -> Row:
+    """No bearing: `rpm` is the motor's, and the faulty one may turn at 16/107 of that."""
     gearbox = file.facts["gearbox"]
     return common_columns(file, _LABELS[gearbox]) | {
         "channel": "CH16",
-        "bearing": "32305",
         "specimen": f"bjtu_rao_{gearbox}",
         "load_kn": file.facts["load_kn"],
     }

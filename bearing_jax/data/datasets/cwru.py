@@ -21,6 +21,8 @@ from bearing_jax.errors import InputError
 
 _FILES = published_files("cwru")
 _BEARINGS = {"DE": "6205", "FE": "6203"}
+_NTN_FAULT_SIZE = "0.028"
+"""These faults were seeded in NTN bearings, whose geometry is not published and is not SKF's."""
 
 
 class _Condition(NamedTuple):
@@ -54,7 +56,7 @@ def _row(file: PublishedFile, path: Path, end: str) -> Row:
     specimen = "_".join(filter(None, (condition.label, condition.fault_size_in)))
     return common_columns(file, condition.label) | {
         "channel": _channel(file, path, end),
-        "bearing": _BEARINGS[end],
+        "bearing": "" if condition.fault_size_in == _NTN_FAULT_SIZE else _BEARINGS[end],
         "specimen": specimen if end == "DE" else f"fan_end_{specimen}",
         "load_hp": condition.load_hp,
         "fault_size_in": condition.fault_size_in,
@@ -73,7 +75,7 @@ def _listing(
 
 
 def _is_in_ten_classes(condition: _Condition) -> bool:
-    return condition.position_oclock in ("", "6") and condition.fault_size_in != "0.028"
+    return condition.position_oclock in ("", "6") and condition.fault_size_in != _NTN_FAULT_SIZE
 
 
 CWRU = Dataset(

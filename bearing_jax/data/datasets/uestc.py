@@ -13,7 +13,8 @@ from bearing_jax.data.datasets.dataset import (
 )
 
 _FILES = published_files("uestc")
-# The geometry is not published. These are inferred from the envelope spectra.
+# The bearing is an ASAHI UCPH 20, whose geometry is not published. These are inferred from the
+# envelope spectra.
 _ORDERS = {"bpfo": "3.05", "bpfi": "4.95", "bsf": "1.99", "ftf": "0.381"}
 
 

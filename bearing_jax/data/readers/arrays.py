@@ -40,8 +40,8 @@ def _under_own_names(series: list[Series], leaves: list[tuple[str, np.ndarray]])
     names = {}
     for path, array in leaves:
         struct, _, field = path.rpartition(".")
-        if struct and field.lower() == "name" and array.dtype.kind == "U" and array.size <= 1:
-            names[struct] = "".join(array.flat).strip()
+        if struct and field.lower() == "name" and (array.dtype.kind == "U" or not array.size):
+            names[struct] = " ".join(array.flat).strip()
     members = Counter(one.name.rpartition(".")[0] for one in series)
 
     def renamed(one: Series) -> Series:

@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import median_high
 from typing import TextIO
 
+import numpy as np
 import pandas as pd
 
 from bearing_jax.data.readers.cells import (
@@ -28,10 +29,11 @@ from bearing_jax.data.readers.cells import (
 from bearing_jax.data.readers.contents import Contents
 from bearing_jax.data.readers.decoding import open_text
 from bearing_jax.data.readers.layout import SAMPLE_ROWS, Column, Layout
-from bearing_jax.data.readers.table import from_table
+from bearing_jax.data.readers.table import Remark, from_table
 
 CUT_SHORT = "the last sample is left out: the file may end in the middle of it"
 
+_BLANK_LINES = "blank lines among the samples are passed over; for a missing one, write NaN"
 _BLOCK_CHARACTERS = 1 << 20
 _WORKERS = min(os.cpu_count() or 1, 8)
 _EXACT_DECIMALS = 12
@@ -40,16 +42,20 @@ _EXACT_DECIMALS = 12
 
 def read_table(
     path: Path, separator: str, layout: Layout, is_remark: Callable[[str], bool] = is_comment
-) -> Contents:
+) -> tuple[Contents, list[Remark]]:
     """The data that `layout` describes. Rows whose first cell `is_remark` are passed over."""
     notes: list[str] = []
 
     def frames(file: TextIO, pool: ThreadPoolExecutor) -> Iterator[pd.DataFrame]:
         pending: deque[Future[pd.DataFrame]] = deque()
-        while block := file.read(_BLOCK_CHARACTERS) + file.readline():
+        first = _without_summary(file.readline(), separator, layout, notes)
+        while block := first + file.read(_BLOCK_CHARACTERS) + file.readline():
+            first = ""
             if not block.endswith("\n") and _ends_within_a_sample(block, separator, layout):
                 block = block.rpartition("\n")[0]
                 notes.append(CUT_SHORT)
+            if layout.width == 1 and _BLANK_LINES not in notes and _has_stray_blank_lines(block):
+                notes.append(_BLANK_LINES)
             pending.append(pool.submit(_parse_block, block, separator, layout))
             if len(pending) > _WORKERS:
                 yield pending.popleft().result()
@@ -59,8 +65,29 @@ def read_table(
         for _ in range(layout.start):
             file.readline()
         blanks = separator != WHITESPACE
-        contents = from_table(frames(file, pool), layout, is_remark, has_blank_cells=blanks)
-    return contents._replace(notes=[*contents.notes, *notes])
+        contents, remarks = from_table(
+            frames(file, pool), layout, is_remark, has_blank_cells=blanks
+        )
+    return contents._replace(notes=[*contents.notes, *notes]), remarks
+
+
+def _without_summary(line: str, separator: str, layout: Layout, notes: list[str]) -> str:
+    """Some loggers end the first row with figures of the whole recording, such as its means."""
+    row = split(line, separator)
+    if len(row) <= layout.width or '"' in line or not _has_spilled(row, layout):
+        return line
+    if separator == "," and (has_thousands(row) or re.search(r"(^|,)[-+]?\d+,\d+(,|$)", line)):
+        return line  # The comma may lie within a number.
+    surplus = ", ".join(filter(None, row[layout.width :]))
+    notes.append(f"the first row also holds {surplus[:60]}, which no column continues")
+    return separator.join(row[: layout.width]) + "\n"
+
+
+def _has_stray_blank_lines(block: str) -> bool:
+    """A lone column's blank cell is a blank line. Double spacing leaves far more of them."""
+    ends = np.frombuffer(block.encode(), np.uint8) == ord("\n")
+    blanks = np.count_nonzero(ends[1:] & ends[:-1])
+    return bool(0 < blanks < np.count_nonzero(ends) / 4 and re.search(r"\d\n\n+[-+\d]", block))
 
 
 def may_be_cut(cell: str, earlier: Sequence[str]) -> bool:

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
 
 from bearing_jax.data.names import normalise
@@ -18,11 +18,17 @@ MISSING = re.compile(
 )
 """A value that a logger or spreadsheet failed to give."""
 
+FAILED_READING = re.compile(r"(?i)[-+]?(over|under)(load|flow|range)?|ovld|err(or)?|\?+")
+"""What an instrument writes in place of a sample."""
+
 ABSENT = "\ufffe"
 """Stands for the cell that a short row lacks, and is followed by that row. No text holds it."""
 PLAIN_NUMBER = str.maketrans("\u2212Dd", "-ee")
 """Respells a typographic minus, and the exponent of Fortran's `1.5D-03`."""
 
+_GROUPED = re.compile(
+    r"-?[1-9]\d{0,2}(([\s'\u2019]\d{3})+([.,]\d+)?|(,\d{3})+\.\d+|(\.\d{3})+,\d+)"
+)
 _DIGITS = r"(\d+([.,]\d+|\.)?|[.,]\d+)([ed][-+]?\d+)?"
 _NUMBER = re.compile(rf"[-+\u2212]?({_DIGITS}|nan|inf)", re.IGNORECASE)
 _NUMBER_AND_WORD = re.compile(rf"(?>[-+\u2212]?{_DIGITS})\s*(?P<word>(°|[^\W\d])[\w/^]*)", re.I)
@@ -80,6 +86,14 @@ def has_number(row: Row) -> bool:
 def has_thousands(row: Row) -> bool:
     """Whether two cells may be the halves of a number such as `1,234.5`."""
     return bool(re.search(r"(^|,)[-+]?[1-9]\d{0,2},\d{3}([.,]|$)", ",".join(row)))
+
+
+def refuse_grouped(cells: Iterable[str]) -> None:
+    """Numbers such as `20 123.4` or `20,123.4` would pass for text, or for two columns."""
+    if grouped := next(filter(_GROUPED.fullmatch, cells), None):
+        raise InputError(
+            f"{grouped!r} has its thousands parted. Export the numbers without thousands separators."
+        )
 
 
 def surplus_cells(row: Row, width: int) -> InputError:

@@ -11,6 +11,9 @@ from bearing_jax.errors import InputError
 MAX_BYTES = 8 << 30
 """The limit on a file's size, and on its contents once unpacked."""
 
+MIN_WAVEFORM = 64
+"""Fewer numbers than this, saved beside something larger, are settings."""
+
 Fact = tuple[str, float | str]
 """A single value and its name, such as `("Sample rate", "25.6 kHz")`."""
 

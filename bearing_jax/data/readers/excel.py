@@ -22,7 +22,7 @@ def read(path: Path) -> Contents:
         head = as_text(rows[:HEAD_ROWS])
         holds_settings = len(rows) < min(4 * SAMPLE_ROWS, longest / 4)
         if not holds_settings and (layout := find_layout(head)):
-            tables[name] = from_table([pd.DataFrame(rows[layout.start :])], layout)
+            tables[name], _ = from_table([pd.DataFrame(rows[layout.start :])], layout)
         else:
             facts += find_facts(head)
     series: list[Series] = []

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from bearing_jax.data.readers.contents import Contents, check_size
 from bearing_jax.data.readers.failures import parsing
+from bearing_jax.data.readers.sensors import refuse_numbered_sensors
+from bearing_jax.data.readers.stamps import with_start
 from bearing_jax.data.readers.units import with_units
 from bearing_jax.errors import InputError
 
@@ -24,9 +26,11 @@ class Format(NamedTuple):
 MAT = Format("a MAT file", "mat", rb"MATLAB \d\.\d MAT-file", (".mat",))
 NUMPY = Format("a NumPy file", "npy", rb"\x93NUMPY|PK\x03\x04.{26}[^\0]*?\.npy", (".npy", ".npz"))
 EXCEL = Format(
-    "a spreadsheet", "excel", rb"PK\x03\x04|\xd0\xcf\x11\xe0", (".xlsx", ".xlsm", ".ods")
+    "a spreadsheet", "excel", rb"PK\x03\x04|\xd0\xcf\x11\xe0", (".xlsx", ".xlsm", ".xlsb", ".ods")
 )
 TEXT = Format("a text table", "text", rb"(?!)", (".csv", ".tsv", ".xls"))
+_UFF = rb"\s*?    -1 *\r?\n +(58b|(15|18|58|82|151|164|1858|24\d\d) *\r?\n(?! *[-\d.]+ *\r?\n))"
+"""A -1 and a dataset's number, unless they open a column of numbers."""
 FORMATS = (
     MAT,
     NUMPY,
@@ -34,9 +38,7 @@ FORMATS = (
     Format("a WAV file", "wav", rb"(RIFF|RF64)....WAVE|fLaC", (".wav", ".flac")),
     Format("Parquet", "parquet", rb"PAR1", (".parquet", ".pq"), "bearing_jax[parquet]"),
     Format("TDMS", "tdms", rb"TDSm", (".tdms",), "bearing_jax[tdms]"),
-    Format(
-        "UFF", "uff", rb"    -1 *\r?\n +(58b|58 *\r?\n[^-\d]*[A-Za-z])", (".uff", ".unv", ".uff58")
-    ),
+    Format("UFF", "uff", _UFF, (".uff", ".unv", ".uff58")),
     Format("LVM", "lvm", rb"(\xef\xbb\xbf)?LabVIEW Measurement", (".lvm",)),
     TEXT,
 )
@@ -74,4 +76,5 @@ def read(path: Path) -> Contents:
     series = [one for one in contents.series if len(one.values) > 1]
     if not series:
         raise InputError(f"read as {known.title}, it holds no samples. Export the waveform.")
-    return with_units(contents._replace(series=series))
+    refuse_numbered_sensors(series)
+    return with_start(with_units(contents._replace(series=series)))

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime
 from itertools import takewhile, zip_longest
 from statistics import median_low
 from typing import NamedTuple
 
 from bearing_jax.data.names import normalise
 from bearing_jax.data.readers.cells import (
+    FAILED_READING,
     MISSING,
     PLAIN_NUMBER,
     Kind,
@@ -21,6 +23,7 @@ from bearing_jax.data.readers.cells import (
     unit_in,
 )
 from bearing_jax.data.readers.headings import find_header, is_fact
+from bearing_jax.data.readers.stamps import moment
 from bearing_jax.errors import InputError
 
 Shape = tuple[tuple[int, Kind], ...]
@@ -32,9 +35,13 @@ HEAD_ROWS = 1000
 SAMPLE_ROWS = 32
 """How many rows, from the end of those at hand, show what a data row looks like."""
 
+_MAX_ROWS_OF_SETTINGS = 4
 _ISO_STAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+[-+Z\d:]*")
-_FAILED_READING = re.compile(r"(?i)[-+]?(over|under)(load|flow|range)?|ovld|err(or)?|\?+")
 _OPENS_AS_DECIMAL = re.compile(r"[-+]?\d*[.,]\d")
+_ANY_DECIMAL = r"[-+]?\d+[.,\uff0e]\d+"
+_ODDLY_WRITTEN = re.compile(rf"\(?{_ANY_DECIMAL}[-)]?")
+"""A number as accountants write it, or in full-width digits."""
+_WORD_AND_DECIMAL = re.compile(rf"[^\W\d]+ ?{_ANY_DECIMAL}")
 
 
 class Column(NamedTuple):
@@ -48,6 +55,8 @@ class Column(NamedTuple):
     """Whether it holds ISO 8601 stamps."""
     suffix: str
     """The unit that follows each of its numbers, if one does."""
+    start: datetime | None = None
+    """Its first stamp, if that has a date."""
 
 
 class Layout(NamedTuple):
@@ -60,6 +69,8 @@ class Layout(NamedTuple):
     usual_width: int
     """Less than `width` where most rows leave out a last cell that they have no value for."""
     notes: Sequence[str]
+    others: Sequence[Column]
+    """Those that are blank or hold text near the top. One may yet prove to be a channel."""
 
     @property
     def decimal(self) -> str | None:
@@ -67,8 +78,11 @@ class Layout(NamedTuple):
         return max(marks, key=marks.count, default=None)
 
 
-def find_layout(head: Sequence[Row]) -> Layout | None:
-    """The layout of a table that begins with `head`, or None if that holds no numbers."""
+def find_layout(head: Sequence[Row], spare_names: int = 2) -> Layout | None:
+    """The layout of a table that begins with `head`, or None if that holds no numbers.
+
+    Its header may end in `spare_names` names that have no column below them, such as `Comment`.
+    """
     suffixes = _suffixes([row for row in head[-4 * SAMPLE_ROWS :] if any(row)])
     rows = [_without(suffixes, row) for row in head] if suffixes else head
     sample = [row for row in rows[-4 * SAMPLE_ROWS :] if has_number(row)][-SAMPLE_ROWS:]
@@ -89,20 +103,38 @@ def find_layout(head: Sequence[Row]) -> Layout | None:
         line = " ".join(above[-1])[:40]
         notes.append(f"{line!r} is taken for a heading; if it is the first sample, correct it")
         above = above[:-1] if re.search(r"[.,]\d", line) else above
-    names, units = find_header(above, positions, width)
+    if (passed := sum(map(_is_bare_numbers, above))) > _MAX_ROWS_OF_SETTINGS:
+        notes.append(f"{passed} rows of numbers above line {start + 1} do not fit the table below")
+    names, units = find_header(above, positions, width, spare_names)
     columns = [
         Column(
             at,
             found,
-            name,
-            "s" if found is Kind.STAMP else normalise(suffixes.get(at, unit)),
+            names[at],
+            "s" if found is Kind.STAMP else normalise(suffixes.get(at, units[at])),
             _decimal([row[at] for row in sample]),
             bool(_ISO_STAMP.fullmatch(sample[-1][at])),
             suffixes.get(at, ""),
+            _first_moment(rows[start:], at) if found is Kind.STAMP else None,
         )
-        for (at, found), name, unit in zip(shape, names, units, strict=True)
+        for at, found in shape
     ]
-    return Layout(start, columns, head[:start], width, min(usual_width, width), notes)
+    others = [
+        Column(at, Kind.NUMBER, names[at], normalise(units[at]), None, False, "")
+        for at in range(width)
+        if at not in positions
+    ]
+    return Layout(start, columns, head[:start], width, min(usual_width, width), notes, others)
+
+
+def _is_bare_numbers(row: Row) -> bool:
+    return has_number(row) and all(kind(cell) is not Kind.TEXT for cell in row)
+
+
+def _first_moment(rows: Sequence[Row], at: int) -> datetime | None:
+    """The date may stand in the column before the time of day."""
+    cells = rows[0][: at + 1] if rows else ()
+    return moment("".join(cells[at:])) or moment(" ".join(cells[-2:]))
 
 
 def _suffixes(rows: Sequence[Row]) -> dict[int, str]:
@@ -199,11 +231,13 @@ def _is_spoilt_sample(row: Row, shape: dict[int, Kind]) -> bool:
     if len(row) <= max(shape) or is_comment(row[0]) or any(row[max(shape) + 1 :]):
         return False
     cells = [row[at] for at in shape]
-    if not all(_FAILED_READING.fullmatch(c) or re.match(r"$|[-+.,]?\d", c) for c in cells):
+    if all(map(_ODDLY_WRITTEN.fullmatch, cells)) and Kind.TEXT in map(kind, cells):
+        return True
+    if not all(FAILED_READING.fullmatch(c) or re.match(r"$|[-+.,]?\d", c) for c in cells):
         return False
     has_sample = any(kind(c) is Kind.NUMBER and _OPENS_AS_DECIMAL.match(c) for c in cells)
     has_flaw = any(kind(cell) in (Kind.TEXT, Kind.BLANK) for cell in cells)
-    return any(map(_FAILED_READING.fullmatch, cells)) or (has_sample and has_flaw)
+    return any(map(FAILED_READING.fullmatch, cells)) or (has_sample and has_flaw)
 
 
 def _may_be_spoilt_sample(above: Sequence[Row], shape: dict[int, Kind]) -> bool:
@@ -213,11 +247,17 @@ def _may_be_spoilt_sample(above: Sequence[Row], shape: dict[int, Kind]) -> bool:
         return False
     if len(shape) > 1:
         fits = [kind(row[at]) is found for at, found in shape.items()]
-        return not all(fits) and (fits[0] or (any(fits) and _names_columns(previous, list(shape))))
+        has_sample = any(
+            fit and "." in row[at].replace(",", ".") for fit, at in zip(fits, shape, strict=True)
+        )
+        is_below_header = any(fits) and _names_columns(previous, list(shape))
+        return not all(fits) and (fits[0] or is_below_header or has_sample)
     cell = row[min(shape)]
     words = [re.fullmatch(r"\w+", " ".join(each)) for each in (previous, row)]
     return kind(cell) is Kind.TEXT and bool(
-        _OPENS_AS_DECIMAL.match(cell) or (all(words) and not is_unit(cell))
+        _OPENS_AS_DECIMAL.match(cell)
+        or _WORD_AND_DECIMAL.fullmatch(cell)
+        or (all(words) and not is_unit(cell))
     )
 
 

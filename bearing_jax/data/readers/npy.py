@@ -22,7 +22,13 @@ def read(path: Path) -> Contents:
             raise (
                 ValueError("it has no NumPy header") if "pickle" in str(error) else error
             ) from None
-        return from_arrays(loaded) if isinstance(loaded, np.ndarray) else _from_archive(loaded)
+        if not isinstance(loaded, np.ndarray):
+            return _from_archive(loaded)
+        if file.read(len(np.lib.format.MAGIC_PREFIX)) == np.lib.format.MAGIC_PREFIX:
+            raise InputError(
+                "holds several arrays, saved one after another. Join them and save them as one."
+            )
+        return from_arrays(loaded)
 
 
 def _from_archive(archive: np.lib.npyio.NpzFile) -> Contents:

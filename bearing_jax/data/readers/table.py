@@ -1,19 +1,42 @@
 """Contents from a table's rows, whether they come from text or a spreadsheet."""
 
+import re
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bearing_jax.data.quantities import INTERVAL
-from bearing_jax.data.readers.cells import ABSENT, MISSING, PLAIN_NUMBER, Kind, is_comment
+from bearing_jax.data.readers.cells import (
+    ABSENT,
+    FAILED_READING,
+    MISSING,
+    PLAIN_NUMBER,
+    Kind,
+    Row,
+    is_comment,
+)
 from bearing_jax.data.readers.contents import Contents, Series, check_size
 from bearing_jax.data.readers.headings import find_facts
 from bearing_jax.data.readers.layout import Column, Layout
+from bearing_jax.data.readers.other_columns import OtherColumns
 from bearing_jax.errors import InputError
 
 _MAX_TRAILER_ROWS = 100
 _CLOCK = r"(?:(\d+):)?(\d+):(\d+(?:\.\d+)?)"
+
+
+_MAX_REMARKS_READ = 200
+"""Distinct remarks among the data that are searched for settings."""
+
+
+class Remark(NamedTuple):
+    """A row among the data that holds none."""
+
+    before: int
+    """The sample that follows it."""
+    row: Row
 
 
 class _Buffer:
@@ -32,13 +55,19 @@ class _Buffer:
         return np.frombuffer(self._bytes, self._dtype)
 
 
+class _Unread(NamedTuple):
+    complaint: str
+    is_sample: bool
+    """Whether its row looks like a spoilt sample rather than a line of a trailer."""
+
+
 def from_table(
     frames: Iterable[pd.DataFrame],
     layout: Layout,
     is_remark: Callable[[str], bool] = is_comment,
     *,
     has_blank_cells: bool = True,
-) -> Contents:
+) -> tuple[Contents, list[Remark]]:
     """`frames` are successive pieces of the table, with columns labelled by position.
 
     Rows whose first cell `is_remark` are passed over, as are repeats of the header and a trailer.
@@ -47,8 +76,10 @@ def from_table(
     """
     buffers = {column: _Buffer() for column in layout.columns}
     ends = dict.fromkeys(layout.columns, 0)  # A channel that ends early leaves its cells blank.
-    unread: dict[int, str] = {}
+    unread: dict[int, _Unread] = {}
     short: dict[Column, tuple[int, str]] = {}
+    others = OtherColumns(layout.others, lambda cells, column: _parse(cells, column, layout))
+    remarks: list[Remark] = []
     count, repeated = 0, False
     for frame in frames:
         parsed = {
@@ -57,7 +88,10 @@ def from_table(
         kept, repeats = _data_rows(frame, parsed.values(), layout, is_remark)
         repeated |= repeats
         if not kept.all():
+            remarks += _remarks(frame, kept, count, is_remark)
             frame, parsed = frame[kept], {column: values[kept] for column, values in parsed.items()}
+        others.extend(frame, count)
+        leading = parsed[layout.columns[0]]
         for column, values in parsed.items():
             buffers[column].extend(values)
             failed = _failed_cells(frame[column.position], values)
@@ -68,7 +102,8 @@ def from_table(
                 if cell.startswith(ABSENT):
                     short.setdefault(column, (count + row, cell.removeprefix(ABSENT)))
                 elif cell and not MISSING.fullmatch(cell):
-                    unread.setdefault(count + row, _complaint(cell, column))
+                    is_sample = not np.isnan(leading[row]) or _is_spoilt_number(cell)
+                    unread.setdefault(count + row, _Unread(_complaint(cell, column), is_sample))
         count += len(frame)
         check_size(8 * count * len(buffers))
         if len(unread) > _MAX_TRAILER_ROWS:
@@ -86,11 +121,33 @@ def from_table(
             buffers[column].values()[: min(end, ends[column])],
             column.unit,
             place=column.position,
+            start=column.start,
         )
         for column in layout.columns
     ]
-    notes = ["the header is repeated: its blocks are joined into one signal"] if repeated else []
-    return Contents(series, find_facts(layout.preamble), [*layout.notes, *notes], layout.decimal)
+    series = sorted([*series, *others.series(end)], key=lambda one: one.place or 0)
+    notes = [*layout.notes, *others.notes()]
+    if repeated:
+        notes.append("the header is repeated: its blocks are joined into one signal")
+    if end in unread and unread[end].is_sample:
+        notes.append(f"the rows from {end + 1} on are left out: {unread[end].complaint}")
+    # A later block may state another rate.
+    comments = dict.fromkeys(tuple(each.row) for each in remarks if is_comment(each.row[0]))
+    facts = find_facts(layout.preamble) + find_facts(list(comments)[:_MAX_REMARKS_READ])
+    return Contents(series, facts, notes, layout.decimal), remarks
+
+
+def _remarks(
+    frame: pd.DataFrame, kept: np.ndarray, count: int, is_remark: Callable[[str], bool]
+) -> list[Remark]:
+    """`count` samples came before this frame."""
+    befores = (count + np.cumsum(kept)[~kept]).tolist()
+    rows = ([str(cell).strip() for cell in row] for row in frame[~kept].to_numpy())
+    return [Remark(at, row) for at, row in zip(befores, rows, strict=True) if is_remark(row[0])]
+
+
+def _is_spoilt_number(cell: str) -> bool:
+    return bool(FAILED_READING.fullmatch(cell) or re.search(r"^\W*\d+[.,]\d", cell))
 
 
 def _parse(cells: pd.Series, column: Column, layout: Layout) -> np.ndarray:
@@ -99,15 +156,16 @@ def _parse(cells: pd.Series, column: Column, layout: Layout) -> np.ndarray:
         return _since_1970(cells) if column.is_iso else _since_midnight(cells)
     if cells.dtype.kind in "iuf":
         return cells.to_numpy()
+    cells = cells.astype(str)  # A sheet's TRUE would count as 1.
     if column.suffix:
-        cells = cells.astype(str).str.rstrip().str.removesuffix(column.suffix).str.rstrip()
+        cells = cells.str.rstrip().str.removesuffix(column.suffix).str.rstrip()
     if column.decimal != ".":
         # Where all else is whole numbers, the comma in 1,234 may part thousands.
         comma = "," if layout.decimal else r"(?:(?<=^0)|(?<=-0)),|,(?!\d{3}$)"
-        cells = cells.astype(str).str.replace(comma, ".", regex=not layout.decimal)
+        cells = cells.str.replace(comma, ".", regex=not layout.decimal)
     values = pd.to_numeric(cells, errors="coerce").to_numpy(np.float64, copy=True)
     failed = np.isnan(values)
-    respelled = cells[failed].astype(str).str.strip().str.translate(PLAIN_NUMBER)
+    respelled = cells[failed].str.strip().str.translate(PLAIN_NUMBER)
     values[failed] = pd.to_numeric(respelled, errors="coerce")
     return values
 
@@ -146,6 +204,7 @@ def _data_rows(
             kept[index] = layout.width == 1  # How a lone column writes a missing value.
         elif is_remark(cells[0]):
             kept[index] = False
+            repeats |= cells in preamble and is_comment(cells[0])
         elif cells in preamble:
             kept[index], repeats = False, True
     return kept, repeats
@@ -164,13 +223,14 @@ def _complaint(cell: str, column: Column) -> str:
     return f"{where} holds {cell[:40]!r}, which is not a {expected}"
 
 
-def _end_of_data(count: int, unread: dict[int, str], cut_short: bool) -> int:
+def _end_of_data(count: int, unread: dict[int, _Unread], cut_short: bool) -> int:
     """Where the trailer or a last half row begins. Above it, an unread cell is an error."""
     end = _before_run(count - cut_short, set(unread))
     if count - end > min(_MAX_TRAILER_ROWS, max(end / 4, 1)):
         end = count  # So many rows are no trailer.
     if (first := min(unread, default=count)) < end:
-        raise InputError(f"in data row {first + 1}, {unread[first]}. Correct it or export again.")
+        complaint = unread[first].complaint
+        raise InputError(f"in data row {first + 1}, {complaint}. Correct it or export again.")
     return end
 
 

@@ -1,17 +1,22 @@
 """National Instruments' TDMS."""
 
 import logging
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import numpy as np
 from nptdms import TdmsChannel, TdmsFile
 from nptdms.log import log_manager
 
 from bearing_jax.data.names import normalise
-from bearing_jax.data.quantities import INTERVAL
 from bearing_jax.data.readers.arrays import as_series, from_arrays
 from bearing_jax.data.readers.contents import Contents, Series
 from bearing_jax.data.readers.failures import DAMAGED, SPECTRUM
+from bearing_jax.data.readers.units import seconds_per
 from bearing_jax.errors import InputError
+
+_UNSET_BEFORE = np.datetime64("1980")
+"""A waveform without a start has LabVIEW's zero, in 1904, or NumPy's, in 1970."""
 
 
 def read(path: Path) -> Contents:
@@ -45,9 +50,23 @@ def _is_spectrum(channel: TdmsChannel) -> bool:
 
 
 def _series(name: str, channel: TdmsChannel) -> Series:
+    series = as_series(name, channel[:])
+    if series.start:
+        return series._replace(start=series.start.replace(tzinfo=UTC))
     increment = float(channel.properties.get("wf_increment", 1))
-    return as_series(name, channel[:])._replace(
+    seconds = seconds_per(_axis_unit(channel))
+    return series._replace(
+        unit=series.unit or str(channel.properties.get("unit_string", "")),
         # LabVIEW writes 1 for a waveform that was given no timing.
-        interval=None if increment == 1 else increment * INTERVAL.units.get(_axis_unit(channel), 1),
-        missing_interval=f"the channel {name} has no wf_increment to give its sample rate",
+        interval=increment * seconds if seconds and increment != 1 else None,
+        missing_interval=f"the channel {name} has no wf_increment in time to give its sample rate",
+        start=_start(channel, seconds or 0),
     )
+
+
+def _start(channel: TdmsChannel, seconds: float) -> datetime | None:
+    start = channel.properties.get("wf_start_time")
+    if not isinstance(start, np.datetime64) or start < _UNSET_BEFORE:
+        return None
+    offset = timedelta(seconds=seconds * float(channel.properties.get("wf_start_offset", 0)))
+    return datetime.fromisoformat(f"{start}Z") + offset

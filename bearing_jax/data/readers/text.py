@@ -7,21 +7,24 @@ from pathlib import Path
 
 import numpy as np
 
-from bearing_jax.data.readers.arrays import MAX_CHANNELS, from_arrays
+from bearing_jax.data.readers.arrays import MAX_CHANNELS
 from bearing_jax.data.readers.blocks import CUT_SHORT, may_be_cut, read_table
 from bearing_jax.data.readers.cells import (
     PLAIN_NUMBER,
+    WHITESPACE,
     Kind,
     bare,
     find_separator,
     has_thousands,
     is_comment,
     kind,
+    refuse_grouped,
     split,
     surplus_cells,
 )
-from bearing_jax.data.readers.contents import Contents
+from bearing_jax.data.readers.contents import Contents, Series
 from bearing_jax.data.readers.decoding import open_text
+from bearing_jax.data.readers.headings import find_facts
 from bearing_jax.data.readers.layout import (
     HEAD_ROWS,
     SAMPLE_ROWS,
@@ -42,6 +45,8 @@ def read(path: Path) -> Contents:
     separator = find_separator([line[:500] for line in sample[-SAMPLE_ROWS // 2 :]])
     if sample and len(split(sample[-1], separator)) > MAX_CHANNELS:
         return _read_channels_in_rows(path, separator)
+    if separator == WHITESPACE:
+        _refuse_spaced_thousands(sample)
     layout = _layout(lines, separator)
     if separator == ";" and layout.width == 1 and _holds_integer_pairs(lines, layout):
         separator = ","
@@ -49,7 +54,8 @@ def read(path: Path) -> Contents:
     elif separator == ",":
         _refuse_split_decimals(sample, layout)
         _refuse_split_thousands(sample, layout)
-    return read_table(path, separator, layout)
+    contents, _ = read_table(path, separator, layout)
+    return contents
 
 
 def read_head(path: Path) -> list[str]:
@@ -66,7 +72,13 @@ def read_head(path: Path) -> list[str]:
 
 
 def _layout(lines: Sequence[str], separator: str) -> Layout:
-    layout = find_layout([split(line, separator) for line in lines])
+    rows = [split(line, separator) for line in lines]
+    # Between spaces, a word too many is part of a name, and would shift the names after it.
+    layout = find_layout(rows, spare_names=0 if separator == WHITESPACE else 2)
+    if layout and separator == WHITESPACE and not any(column.name for column in layout.columns):
+        aligned = [re.split(r"\s{2,}|\t", line.strip()) for line in lines[: layout.start]]
+        if any(len(row) == layout.width > 1 for row in aligned):
+            layout = find_layout(aligned + rows[layout.start :], spare_names=0)
     if layout is None:
         raise InputError(
             f"has no table of numbers in its first {HEAD_ROWS} lines. "
@@ -118,24 +130,51 @@ def _refuse_split_thousands(lines: Sequence[str], layout: Layout) -> None:
         raise surplus_cells(wider[0], width)
 
 
+def _refuse_spaced_thousands(lines: Sequence[str]) -> None:
+    """In `0.5;20 123.4`, the halves of the second number would pass for two columns."""
+    for line in lines[-SAMPLE_ROWS:]:
+        marks = ";|\t," if "." in line else ";|\t"
+        cells = re.split(f"[{marks}]", line.strip())
+        if len(cells) > 1:
+            refuse_grouped(cell.strip('"') for cell in cells)
+
+
 def _read_channels_in_rows(path: Path, separator: str) -> Contents:
-    """As MATLAB saves a row vector."""
-    rows, is_cut = [], False
+    """As MATLAB saves a row vector. A row may open with its name."""
+    series: list[Series] = []
+    above, is_cut = [], False
     with open_text(path) as file:
-        lines = (line for line in file if line.strip() and not is_comment(line.strip()))
-        for line in islice(lines, HEAD_ROWS):
-            if kind(split(line[:500], separator)[0]) is not Kind.NUMBER:
+        for line in islice((line for line in file if line.strip()), HEAD_ROWS):
+            opening = split(line[:500], separator)
+            is_long = len(opening) > SAMPLE_ROWS / 2 and kind(opening[1]) is Kind.NUMBER
+            if is_comment(line.strip()) or not is_long:
+                above.append(opening)
                 continue
             *earlier, last = split(line[-500:], separator)
             is_cut = not line.endswith("\n") and may_be_cut(last, earlier[1:])
             numbers = (line.removesuffix(last) if is_cut else line).strip().rstrip(separator)
-            points = numbers if separator == "," else numbers.replace(",", ".")
-            rows.append(np.fromstring(points.translate(PLAIN_NUMBER), sep=separator))
-            if len(rows) > MAX_CHANNELS:
+            name = opening[0] if kind(opening[0]) is Kind.TEXT else ""
+            numbers = numbers.partition(name)[2].lstrip(f'" \t{separator}') if name else numbers
+            series.append(Series(name, _row_of_numbers(numbers, separator, len(series) + 1)))
+            if len(series) > MAX_CHANNELS:
                 raise InputError(
                     f"has more than {MAX_CHANNELS} rows and columns, like a table of windows. "
                     "Export the unbroken waveform, one sample to a row."
                 )
     if is_cut:
-        rows = [row[: len(rows[-1])] for row in rows]
-    return from_arrays(np.array(rows))._replace(notes=[CUT_SHORT] if is_cut else [])
+        series = [one._replace(values=one.values[: len(series[-1].values)]) for one in series]
+    return Contents(series, find_facts(above), [CUT_SHORT] if is_cut else [])
+
+
+def _row_of_numbers(numbers: str, separator: str, row: int) -> np.ndarray:
+    points = (numbers if separator == "," else numbers.replace(",", ".")).translate(PLAIN_NUMBER)
+    delimiter = None if separator == WHITESPACE else separator
+    try:
+        return np.loadtxt([points], delimiter=delimiter, comments=None, quotechar='"', ndmin=1)
+    except ValueError as error:
+        cells = enumerate(split(numbers, separator), 1)
+        at, cell = next((each for each in cells if kind(each[1]) is not Kind.NUMBER), (1, ""))
+        raise InputError(
+            f"in data row {row}, cell {at} holds {cell[:40]!r}, which is not a plain number. "
+            "Correct it or export again."
+        ) from error

@@ -1,6 +1,7 @@
 """The unit that a file states for a column, in one spelling. None is ever inferred."""
 
 import re
+import unicodedata
 
 from bearing_jax.data.names import normalise
 from bearing_jax.data.quantities import INTERVAL, SAMPLE_RATE
@@ -27,6 +28,11 @@ _ENDS_IN_MOTION = re.compile(r"(^|_)(acc|vib|vel)\w*?_(in_)??(g|mg|m_s2|m_s_2|mp
 _UNIT_SETTING = re.compile(r"((?P<owner>.*)_)??(y_|engineering_)?(units?|einheit)")
 
 
+def seconds_per(unit: str) -> float | None:
+    """For the normalised unit of a waveform's axis. None if it is no time, as `deg` or `rev`."""
+    return (INTERVAL.units | {"": 1.0, "time": 1.0, "min": 60.0, "h": 3600.0}).get(unit)
+
+
 def with_units(contents: Contents) -> Contents:
     """Each series with its unit: from its own place for one, else its name, else a setting."""
     settings = {
@@ -44,7 +50,7 @@ def with_units(contents: Contents) -> Contents:
 
 def _in_name(name: str) -> str:
     """The `g` of `Accel (g)`, `Accel / g` or `accel_g`."""
-    if match := _AFTER_NAME.search(name):
+    if match := _AFTER_NAME.search(unicodedata.normalize("NFKC", name)):
         unit = normalise(match[1] or match[2])
         return unit if unit in UNITS else ""
     bare = _ENDS_IN_MOTION.search(normalise(name))

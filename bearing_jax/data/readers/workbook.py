@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineWorkbook, SheetTypeEnum
 
 
 def read_sheets(path: Path, max_rows: int | None = None) -> dict[str, list[list[Any]]]:
-    """Each sheet's rows, by its name."""
+    """Each sheet's rows, by its name. Charts, dialogs and macros are sheets too, and have none."""
     with path.open("rb") as file:
         workbook = CalamineWorkbook.from_filelike(file)
     return {
-        name: workbook.get_sheet_by_name(name).to_python(nrows=max_rows)
-        for name in workbook.sheet_names
+        sheet.name: workbook.get_sheet_by_name(sheet.name).to_python(nrows=max_rows)
+        for sheet in workbook.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet
     }
 
 

@@ -37,6 +37,7 @@ def test_the_folder_gives_the_label_and_ch16_the_signal(tmp_path):
     assert [entry.label for entry in entries] == ["normal", "inner", "outer", "ball"]
     for gearbox, recording in zip([0, 5, 6, 7], map(load, entries), strict=True):
         assert (recording.sample_rate, recording.rpm) == (64000, 2400)
+        assert recording.orders is None  # They would be multiples of another shaft's speed.
         np.testing.assert_allclose(recording.signal, noise([gearbox, 4], 99, 6)[:, 5], atol=1e-6)
 
 

@@ -61,7 +61,10 @@ def test_each_record_loads_its_own_signal_at_its_true_rate(
     for entry, recording in zip(entries, load_all(entries), strict=True):
         np.testing.assert_array_equal(recording.signal, signal(int(entry.path.stem), end))
         assert recording.sample_rate == (48000 if recording.label == "normal" else rate)
-        assert recording.orders.bpfo == pytest.approx(bpfo, abs=1e-3)
+        if int(entry.path.stem) > 3000:  # NTN bearings, of unpublished geometry.
+            assert recording.orders is None
+        else:
+            assert recording.orders.bpfo == pytest.approx(bpfo, abs=1e-3)
 
 
 def test_the_shipped_config_selects_its_four_records(folder):

@@ -292,8 +292,11 @@ def test_any_table_reads_back(
     assert (recording.sample_rate, recording.notes) == (rate, ())
 
 
-@pytest.mark.parametrize("at", [0, 2, 990, 2000, len(SIGNAL) - 1])
-@pytest.mark.parametrize("cell", ["1,234.5", "0.5,0.25"])
+@pytest.mark.parametrize(
+    ("cell", "at"),
+    [(cell, 0) for cell in ("1,234.5", "0,5")]
+    + [(cell, at) for cell in ("1,234.5", "0.5,0.25") for at in (2, 990, 2000, len(SIGNAL) - 1)],
+)
 def test_a_number_too_many_in_a_row_is_named(save, cell, at):
     with pytest.raises(InputError, match=f"{cell.replace(',', ', ')}' has 3 cells in a table of 2"):
         read(save(with_cell(cell, at) + "\n"))
