@@ -92,7 +92,7 @@ def refuse_grouped(cells: Iterable[str]) -> None:
     """Numbers such as `20 123.4` or `20,123.4` would pass for text, or for two columns."""
     if grouped := next(filter(_GROUPED.fullmatch, cells), None):
         raise InputError(
-            f"{grouped!r} has its thousands parted. Export the numbers without thousands separators."
+            f"{grouped!r} is grouped. Export the numbers without thousands separators."
         )
 
 

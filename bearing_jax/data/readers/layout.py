@@ -210,9 +210,14 @@ def _first_data_row(rows: Sequence[Row], shape: dict[int, Kind]) -> int:
             start = index
         elif len(rows[index]) <= first or kind(rows[index][first]) is not shape[first]:
             break
-    # pandas names unnamed columns 0, 1, 2.
-    numbered = len(shape) > 1 and list(rows[start]) == [str(i) for i in range(len(shape))]
-    return start + numbered
+    return start + _numbers_the_columns(rows[start : start + 2], len(shape))
+
+
+def _numbers_the_columns(rows: Sequence[Row], count: int) -> bool:
+    """pandas names unnamed columns 0, 1, 2, and some loggers 1, 2, 3 above their decimals."""
+    first, numbers = list(rows[0]), [str(number) for number in range(count + 1)]
+    above_decimals = all(map(_OPENS_AS_DECIMAL.match, rows[-1]))
+    return count > 1 and (first == numbers[:-1] or (first == numbers[1:] and above_decimals))
 
 
 def _leading_counts(rows: Sequence[Row], sample: Sequence[Row]) -> list[str]:

@@ -34,6 +34,7 @@ STATES_ITS_RATE = {
     "counter and time": "n,time,accel\n" + rows("{i},{t:.6f},{x}"),
     "pandas index": ",time,accel\n" + rows("{i},{t},{x}"),
     "pandas without names": "0,1\n" + BODY,
+    "columns numbered from 1": "1,2\n" + BODY,
     "hash comments": "# Pump 3, drive end\n# time,accel\n" + BODY,
     "semicolon comments": "; Pump 3\n; gain 10\n" + BODY,
     "comment among the data": "t,x\n" + BODY.replace("\n0.020000", "\n# mark, 1\n0.020000"),
