@@ -8,7 +8,6 @@ from itertools import takewhile, zip_longest
 from statistics import median_low
 from typing import NamedTuple
 
-from bearing_jax.data.names import normalise
 from bearing_jax.data.readers.cells import (
     FAILED_READING,
     MISSING,
@@ -24,6 +23,7 @@ from bearing_jax.data.readers.cells import (
 )
 from bearing_jax.data.readers.headings import find_header, is_fact
 from bearing_jax.data.readers.stamps import moment
+from bearing_jax.data.readers.units import legible
 from bearing_jax.errors import InputError
 
 Shape = tuple[tuple[int, Kind], ...]
@@ -111,7 +111,7 @@ def find_layout(head: Sequence[Row], spare_names: int = 2) -> Layout | None:
             at,
             found,
             names[at],
-            "s" if found is Kind.STAMP else normalise(suffixes.get(at, units[at])),
+            "s" if found is Kind.STAMP else legible(suffixes.get(at, units[at])),
             _decimal([row[at] for row in sample]),
             bool(_ISO_STAMP.fullmatch(sample[-1][at])),
             suffixes.get(at, ""),
@@ -120,7 +120,7 @@ def find_layout(head: Sequence[Row], spare_names: int = 2) -> Layout | None:
         for at, found in shape
     ]
     others = [
-        Column(at, Kind.NUMBER, names[at], normalise(units[at]), None, False, "")
+        Column(at, Kind.NUMBER, names[at], legible(units[at]), None, False, "")
         for at in range(width)
         if at not in positions
     ]

@@ -1,6 +1,7 @@
 """A table's columns that show no numbers near its top: labels, remarks, and late channels."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -49,9 +50,8 @@ class OtherColumns:
                 self._unread.setdefault(column, texts[0])
             if names_sensors(column.name):
                 # A name that fills a single row, such as `Total`, is no sensor.
-                counts = cells.value_counts()
                 seen = self._sensors.setdefault(column.name, set())
-                seen |= {str(name).strip() for name in counts.index[counts > 1]}
+                seen |= {name for name, rows in Counter(texts).items() if rows > 1}
                 refuse_several(column.name, seen)
 
     def series(self, end: int) -> list[Series]:

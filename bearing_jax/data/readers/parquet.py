@@ -16,6 +16,8 @@ from bearing_jax.data.readers.failures import DAMAGED
 from bearing_jax.data.readers.sensors import names_sensors, refuse_several
 from bearing_jax.errors import InputError
 
+_LOOKS = 64
+"""How many cells of text show what a column holds."""
 _WRITTEN_AS_TEXT = (pa.float64(), pa.timestamp("ns"), pa.timestamp("ns", "UTC"))
 
 
@@ -70,12 +72,14 @@ def _as_numbers(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray | None:
         return column
     if not (pa.types.is_string(column.type) or pa.types.is_large_string(column.type)):
         return None
+    top = column[:_LOOKS]
     if names_sensors(name):
-        refuse_several(name, column.unique().to_pylist())
-    if len(column[:64].unique()) > 1:
+        spread = range(0, len(column), len(column) // _LOOKS + 1)
+        refuse_several(name, {column[row].as_py() for row in spread} | set(top.to_pylist()))
+    if len(top.unique()) > 1:
         for kind in _WRITTEN_AS_TEXT:
             with suppress(pa.ArrowInvalid):
-                column[:64].cast(kind)
+                top.cast(kind)
                 return _cast_whole(name, column, kind)
     return None
 

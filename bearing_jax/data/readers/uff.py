@@ -7,17 +7,17 @@ from typing import Any
 
 from pyuff.datasets.dataset_58 import _extract58
 
-from bearing_jax.data.names import normalise
 from bearing_jax.data.readers.contents import Contents, Series
 from bearing_jax.data.readers.failures import DAMAGED
 from bearing_jax.data.readers.stamps import moment
-from bearing_jax.data.readers.units import seconds_per
+from bearing_jax.data.readers.units import legible, seconds_per
 from bearing_jax.errors import InputError
 
 _MARK = b"    -1"
 _ENDS_LINE = re.compile(rb"[ \t]*(\r?\n|\r|[\0\x1a]*\Z)")
 _OPENS_58 = re.compile(rb"    -1\s+58(b?)\s", re.IGNORECASE)
 _GENERAL, _TIME_RESPONSE = 0, 1
+_ACCELERATION = 12
 _FREQUENCY_RPM_ORDER = (18, 19, 20)
 _DIRECTIONS = {1: "X", 2: "Y", 3: "Z"}
 _VALUES_IN_A_LINE = 6
@@ -69,7 +69,10 @@ def _is_waveform(function: dict[str, Any]) -> bool:
 
 
 def _label(function: dict[str, Any], axis: str) -> str:
-    label = normalise(function.get(f"{axis}_axis_units_lab") or "")
+    label = function.get(f"{axis}_axis_units_lab") or ""
+    if function[f"{axis}_spec_data_type"] == _ACCELERATION:
+        label = label.replace("/s\ufffd", "/s2")  # pyuff reads UTF-8, and loses Latin-1's square.
+    label = legible(label)
     return "" if label == "none" else label
 
 

@@ -28,6 +28,11 @@ _ENDS_IN_MOTION = re.compile(r"(^|_)(acc|vib|vel)\w*?_(in_)??(g|mg|m_s2|m_s_2|mp
 _UNIT_SETTING = re.compile(r"((?P<owner>.*)_)??(y_|engineering_)?(units?|einheit)")
 
 
+def legible(unit: str) -> str:
+    """Normalised, or empty if an encoding lost a character: `m/s?` was no velocity."""
+    return "" if re.search("[?\ufffd]", unit) else normalise(unit)
+
+
 def seconds_per(unit: str) -> float | None:
     """For the normalised unit of a waveform's axis. None if it is no time, as `deg` or `rev`."""
     return (INTERVAL.units | {"": 1.0, "time": 1.0, "min": 60.0, "h": 3600.0}).get(unit)
@@ -42,7 +47,7 @@ def with_units(contents: Contents) -> Contents:
     }
 
     def unit(series: Series) -> str:
-        stated = normalise(series.unit) or _in_name(series.name) or _in_settings(series, settings)
+        stated = legible(series.unit) or _in_name(series.name) or _in_settings(series, settings)
         return _SPELLING.get(stated, stated)
 
     return contents._replace(series=[one._replace(unit=unit(one)) for one in contents.series])
@@ -51,9 +56,9 @@ def with_units(contents: Contents) -> Contents:
 def _in_name(name: str) -> str:
     """The `g` of `Accel (g)`, `Accel / g` or `accel_g`."""
     if match := _AFTER_NAME.search(unicodedata.normalize("NFKC", name)):
-        unit = normalise(match[1] or match[2])
+        unit = legible(match[1] or match[2])
         return unit if unit in UNITS else ""
-    bare = _ENDS_IN_MOTION.search(normalise(name))
+    bare = _ENDS_IN_MOTION.search(legible(name))
     return bare[4] if bare else ""
 
 
@@ -61,5 +66,5 @@ def _in_settings(series: Series, settings: dict[str, str]) -> str:
     """The setting named most closely for `series`: `rig.de.unit` for `rig.de.x`."""
     own = f"{normalise(series.path or series.name)}_"
     owners = [owner for owner in settings if not owner or own.startswith(f"{owner}_")]
-    unit = normalise(settings[max(owners, key=len)]) if owners else ""
+    unit = legible(settings[max(owners, key=len)]) if owners else ""
     return unit if unit in _SPELLING else ""

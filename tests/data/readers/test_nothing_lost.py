@@ -277,6 +277,13 @@ def test_a_uff_that_declares_too_few_samples_is_named(save, two_channels):
         read(save(two_channels.replace("      3000", "      1000"), "a.uff"))
 
 
+def test_binary_and_text_datasets_share_a_uff(tmp_path):
+    for name, binary in zip("abc", (1, 0, 1), strict=True):
+        writers.uff(tmp_path / "a.uff", SIGNAL, RATE, id1=name, binary=binary)
+    for name in "abc":
+        assert_is_the_signal(read(tmp_path / "a.uff", channel=name))
+
+
 def test_an_axis_in_degrees_gives_no_rate(tmp_path):
     writers.uff(tmp_path / "a.uff", SIGNAL, 2, abscissa_axis_units_lab="deg")
     properties = {"wf_increment": 0.5, "wf_xunit_string": "deg"}

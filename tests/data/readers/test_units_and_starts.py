@@ -50,6 +50,8 @@ def test_a_date_counts_only_where_it_can_mean_one_moment(text, expected):
     ("text", "expected"),
     [
         ("t,x\ns,m/s²\n" + BODY, ("m_s2", None)),
+        ("t,x\ns,m/s?\n" + BODY, ("", None)),
+        ("t,acc (m/s?)\n" + BODY, ("", None)),
         ("t,x\n" + rows("{t:.6f},{x} g"), ("g", None)),
         ("Unit: mm/s\nStart time: 2025-03-01 12:00:00\n" + BODY, ("mm_s", NOON)),
         ("Date,01.03.2025\nTime,12:00:00\nUnits,g\nt,x\n" + BODY, ("g", NOON)),
@@ -60,7 +62,7 @@ def test_a_date_counts_only_where_it_can_mean_one_moment(text, expected):
         (rows("{d:%d/%m/%Y %H:%M:%S.%f},{x}"), ("", None)),
         (lvm({}), ("g", datetime(2020, 1, 2, 10))),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_text(tmp_path, text, expected):
     (tmp_path / "a.txt").write_text(text, encoding="utf-8")
@@ -77,6 +79,9 @@ def test_uff(tmp_path):
     writers.uff(tmp_path / "a.uff", SIGNAL, RATE, **fields)
     writers.uff(tmp_path / "b.uff", SIGNAL, RATE)
     assert [stated(tmp_path / f"{name}.uff") for name in "ab"] == [("m_s2", NOON), ("", None)]
+    latin = (tmp_path / "a.uff").read_bytes().replace(b"m/s^2", b"m/s\xb2 ")
+    (tmp_path / "a.uff").write_bytes(latin)
+    assert stated(tmp_path / "a.uff")[0] == "m_s2"
 
 
 @pytest.mark.parametrize(
