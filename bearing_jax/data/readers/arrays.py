@@ -65,6 +65,8 @@ def as_series(name: str, values: np.ndarray) -> Series:
 def _leaves(name: str, node: Any) -> Iterator[tuple[str, np.ndarray]]:
     if isinstance(node, Mapping):
         children = list(node.items())
+    elif hasattr(node, "_fieldnames"):  # SciPy leaves a struct so in a cell of mixed contents.
+        children = [(field, getattr(node, field)) for field in node._fieldnames]
     elif isinstance(node, list):
         children = list(enumerate(node))
     else:

@@ -15,6 +15,7 @@ _PAIR = re.compile(
 """A value is taken whole, so that `1200-1800` is not 1200."""
 _SETTING = re.compile(r"\W*([^\W\d][^=:\t]*?)\s*[=:\t][\s=:]*(\S.*)")
 _TAKES_TEXT = re.compile(r"unit|einheit|date|datum|time|zeit|start|record|measured", re.IGNORECASE)
+_OFTEN_EMPTY = re.compile(r"((comment|note|remark|mark(er)?|event|label|kommentar|bemerkung)s?)?")
 _LABELS = {
     "names": re.compile(r"legend|(channel_|signal_)?(names?|labels?)|channels?|kanal(name)?"),
     "units": re.compile(r"(y_|channel_|engineering_)?units?|einheit"),
@@ -39,7 +40,12 @@ def find_facts(rows: Sequence[Row]) -> list[Fact]:
         elif is_fact(row) and all(kind(cell) is not Kind.TEXT for cell in row[1:]):
             pairs += [(row[0], cell) for cell in row[2:] if cell]  # One for each channel.
         setting = _SETTING.fullmatch(line.strip())
-        if setting and _TAKES_TEXT.search(setting[1]) and not is_fact([setting[1]]):
+        if (
+            setting
+            and _TAKES_TEXT.search(setting[1])
+            and not is_fact([setting[1]])
+            and not is_fact([setting[0]])
+        ):
             pairs.append((setting[1], setting[2].replace("\t", " ")))
         if not has_number(row):
             pairs += [pair for pair in zip(row, below, strict=False) if pair[1][:1].isdigit()]
@@ -89,6 +95,11 @@ def _labelled(rows: Sequence[Row], wanted: str, positions: Sequence[int]) -> dic
         if positions[0] == 0 and len(positions) - len(cells) in (0, 1):
             return dict(zip(positions[-len(cells) :], cells, strict=True))
     return {}
+
+
+def is_often_empty(name: str) -> bool:
+    """Whether a column of this name is no loss if it holds nothing."""
+    return bool(_OFTEN_EMPTY.fullmatch(normalise(name)))
 
 
 def is_fact(row: Row) -> bool:

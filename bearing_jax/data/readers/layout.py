@@ -21,7 +21,7 @@ from bearing_jax.data.readers.cells import (
     kind,
     unit_in,
 )
-from bearing_jax.data.readers.headings import find_header, is_fact
+from bearing_jax.data.readers.headings import find_header, is_fact, is_often_empty
 from bearing_jax.data.readers.stamps import moment
 from bearing_jax.data.readers.units import legible
 from bearing_jax.errors import InputError
@@ -106,6 +106,9 @@ def find_layout(head: Sequence[Row], spare_names: int = 2) -> Layout | None:
     if (passed := sum(map(_is_bare_numbers, above))) > _MAX_ROWS_OF_SETTINGS:
         notes.append(f"{passed} rows of numbers above line {start + 1} do not fit the table below")
     names, units = find_header(above, positions, width, spare_names)
+    header = above[-1] if above else ()
+    if any(names) and names == header[:width] and not all(map(is_often_empty, header[width:])):
+        notes.append(f"its header has more names than its {width} columns; check that they line up")
     columns = [
         Column(
             at,

@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from bearing_jax.data.names import normalise
 from bearing_jax.data.readers.cells import MISSING, refuse_grouped
 from bearing_jax.data.readers.contents import Series
+from bearing_jax.data.readers.headings import is_often_empty
 from bearing_jax.data.readers.layout import Column
 from bearing_jax.data.readers.sensors import names_sensors, refuse_several
 
@@ -17,8 +17,7 @@ _LOOKS = 64
 """How many of a piece's cells show what a column holds there."""
 _MIN_SHARE = 0.25
 """Of those, the share of numbers that makes it a channel rather than a rare mark."""
-_LIKE_A_READING = re.compile(r"[(<>~]?[-+]?\d+[.,]\d+(?![\d.,])")
-_OFTEN_EMPTY = re.compile(r"(comment|note|remark|mark(er)?|event|label|kommentar|bemerkung)s?")
+_LIKE_A_READING = re.compile(r"[(<>~]?[-+]?\d+[.,]\d+(?![\d.,])|0x[\da-fA-F]+$")
 
 
 class OtherColumns:
@@ -68,7 +67,7 @@ class OtherColumns:
         empty = [
             f"the column {column.name} is empty"
             for column, is_empty in self._empty.items()
-            if is_empty and column.name and not _OFTEN_EMPTY.fullmatch(normalise(column.name))
+            if is_empty and column.name and not is_often_empty(column.name)
         ]
         unread = [
             f"a column of cells such as {cell[:40]!r} is passed over: they are not plain numbers"

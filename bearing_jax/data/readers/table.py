@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ _MAX_TRAILER_ROWS = 100
 _CLOCK = r"(?:(\d+):)?(\d+):(\d+(?:\.\d+)?)"
 
 
+_TOTAL = re.compile(r"(?i)(total|sum(me)?|gesamt|mean|average|mittelwert|min|max|rms|std|count):?")
 _MAX_REMARKS_READ = 200
 """Distinct remarks among the data that are searched for settings."""
 
@@ -80,7 +82,7 @@ def from_table(
     short: dict[Column, tuple[int, str]] = {}
     others = OtherColumns(layout.others, lambda cells, column: _parse(cells, column, layout))
     remarks: list[Remark] = []
-    count, repeated = 0, False
+    count, totals, repeated = 0, 0, False
     for frame in frames:
         parsed = {
             column: _parse(frame[column.position], column, layout) for column in layout.columns
@@ -91,6 +93,8 @@ def from_table(
             remarks += _remarks(frame, kept, count, is_remark)
             frame, parsed = frame[kept], {column: values[kept] for column, values in parsed.items()}
         others.extend(frame, count)
+        if len(frame) and layout.columns[0].position:
+            totals = _count_totals(frame[0])
         leading = parsed[layout.columns[0]]
         for column, values in parsed.items():
             buffers[column].extend(values)
@@ -109,6 +113,7 @@ def from_table(
         if len(unread) > _MAX_TRAILER_ROWS:
             break
     end = _end_of_data(count, unread, cut_short=count - 1 in ends.values())
+    end = min(end, count - totals)
     for column, (row, line) in short.items():
         if row < (min(end, ends[column]) if has_blank_cells else end):
             raise InputError(
@@ -144,6 +149,12 @@ def _remarks(
     befores = (count + np.cumsum(kept)[~kept]).tolist()
     rows = ([str(cell).strip() for cell in row] for row in frame[~kept].to_numpy())
     return [Remark(at, row) for at, row in zip(befores, rows, strict=True) if is_remark(row[0])]
+
+
+def _count_totals(labels: pd.Series) -> int:
+    """How many last rows say `Total` or the like in a first column that says other things above."""
+    first, *last = (str(label).strip() for label in [labels.iloc[0], *labels.iloc[-8:]])
+    return 0 if _TOTAL.fullmatch(first) else len(list(takewhile(_TOTAL.fullmatch, last[::-1])))
 
 
 def _is_spoilt_number(cell: str) -> bool:

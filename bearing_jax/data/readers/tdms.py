@@ -1,8 +1,10 @@
 """National Instruments' TDMS."""
 
 import logging
+import os
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from nptdms import TdmsChannel, TdmsFile
@@ -15,6 +17,8 @@ from bearing_jax.data.readers.failures import DAMAGED, SPECTRUM
 from bearing_jax.data.readers.units import seconds_per
 from bearing_jax.errors import InputError
 
+_LEAD_IN = 28
+_BIG_ENDIAN = 1 << 6
 _UNSET_BEFORE = np.datetime64("1980")
 """A waveform without a start has LabVIEW's zero, in 1904, or NumPy's, in 1970."""
 
@@ -23,7 +27,8 @@ def read(path: Path) -> Contents:
     log_manager.set_level(logging.ERROR)  # Its warnings of a cut file would repeat ours.
     with path.open("rb") as stream:
         file = TdmsFile.read(stream)
-    if file.file_status.incomplete_final_segment:
+        is_cut = file.file_status.incomplete_final_segment or _ends_in_a_header(stream)
+    if is_cut:
         raise InputError(f"ends within its last segment. {DAMAGED}")
     series, properties = [], dict(file.properties)
     for group in file.groups():
@@ -39,6 +44,17 @@ def read(path: Path) -> Contents:
     if not series and any(_is_spectrum(c) for group in file.groups() for c in group.channels()):
         raise InputError(SPECTRUM)
     return Contents(series, from_arrays(properties).facts)
+
+
+def _ends_in_a_header(stream: BinaryIO) -> bool:
+    """npTDMS passes over a last segment that is cut before its samples begin."""
+    at, size = 0, stream.seek(0, os.SEEK_END)
+    while at + _LEAD_IN <= size:
+        stream.seek(at)
+        lead_in = stream.read(_LEAD_IN)
+        length = int.from_bytes(lead_in[12:20], "big" if lead_in[4] & _BIG_ENDIAN else "little")
+        at += _LEAD_IN + length
+    return at != size
 
 
 def _axis_unit(channel: TdmsChannel) -> str:

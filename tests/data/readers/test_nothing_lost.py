@@ -155,6 +155,32 @@ def test_a_column_of_unread_numbers_is_not_passed_over_unremarked(save):
     assert "cts' is passed over" in recording.notes[0]
 
 
+def test_a_total_is_no_sample(save):
+    text = "id,x\n" + rows("de,{x}") + "Total,123.4\nMax,9.9\n"
+    assert_is_the_signal(read(save(text), sample_rate=RATE))
+
+
+def test_a_header_with_a_name_too_many_is_reported(save):
+    recording = read(save("t,x,y,z\n" + rows("{t:.6f},{x},{y}")), channel="y")
+    assert "more names than its 3 columns" in recording.notes[0]
+
+
+@pytest.mark.parametrize("kept", [5, 28, 40])
+def test_a_tdms_cut_in_a_segment_s_header_is_named(tmp_path, kept):
+    writers.tdms(tmp_path / "a.tdms", SIGNAL, RATE)
+    segment = (tmp_path / "a.tdms").read_bytes()
+    (tmp_path / "a.tdms").write_bytes(2 * segment)
+    assert len(read(tmp_path / "a.tdms").signal) == 2 * len(SIGNAL)
+    (tmp_path / "a.tdms").write_bytes(segment + segment[:kept])
+    with pytest.raises(InputError, match="cut short"):
+        read(tmp_path / "a.tdms")
+
+
+def test_a_struct_in_a_cell_of_mixed_contents(tmp_path):
+    scipy.io.savemat(tmp_path / "a.mat", {"c": np.array([1.0, {"x": SIGNAL}], object), "fs": RATE})
+    assert_is_the_signal(read(tmp_path / "a.mat"))
+
+
 def test_a_table_above_the_table_is_named(save):
     first = "".join(f"{value}\n" for value in range(500, 520))
     recording = read(save(first + "time,accel\n" + BODY))
