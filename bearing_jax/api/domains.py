@@ -76,6 +76,11 @@ def _from_user(
     found: list[Entry | Recording], domain: DomainConfig, columns: str
 ) -> list[Entry | Recording]:
     """A selection that belongs to a config's dataset is dropped with it; any other applies."""
+    if several := [each for each in found if isinstance(each, Recording) and each.other_channels]:
+        raise InputError(
+            f"{several[0].name}: has {len(several[0].channels)} channels, and training takes one. "
+            "Choose it with channel."
+        )
     if domain.dataset or not found or (not domain.where and columns == "label"):
         return found
     entries = [each for each in found if isinstance(each, Entry)]

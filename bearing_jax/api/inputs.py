@@ -12,6 +12,7 @@ import numpy as np
 from bearing_jax.data.bearing_table import read_bearing_table
 from bearing_jax.data.entry import Entry, Hints
 from bearing_jax.data.facts import Facts, combine_bearings, read_facts, with_hints
+from bearing_jax.data.loading import from_array
 from bearing_jax.data.paths import expanded
 from bearing_jax.data.recording import Recording
 from bearing_jax.data.sources import find_entries
@@ -58,21 +59,8 @@ def gather(inputs: Inputs, hints: Hints) -> list[Entry | Recording]:
         raise InputError(f"Expected a path, a signal or a Recording, not {inputs!r}.")
     items: Any = inputs if hasattr(inputs, "__array__") else list(inputs)
     if hasattr(items, "__array__") or (items and isinstance(items[0], numbers.Real)):
-        return [_from_array(np.asarray(items), hints)]
+        return [from_array(np.asarray(items), hints)]
     return [found for each in items for found in gather(each, hints)]
-
-
-def _from_array(array: np.ndarray, hints: Hints) -> Recording:
-    if hints.sample_rate is None:
-        raise InputError("An array does not say how fast it was sampled; pass sample_rate.")
-    signal = array.squeeze()
-    if signal.ndim == 2 and hints.channels:
-        channels = signal if signal.shape[0] < signal.shape[1] else signal.T  # Time is longer.
-        wanted = "+".join(hints.channels)
-        if not (wanted.isdecimal() and int(wanted) < len(channels)):
-            raise InputError(f"channel is {wanted}; the array has 0 to {len(channels) - 1}.")
-        signal = channels[int(wanted)]
-    return with_hints(Recording(signal, hints.sample_rate), hints)
 
 
 def read_each(

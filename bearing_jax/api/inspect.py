@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Unpack
 
@@ -16,7 +16,7 @@ from bearing_jax.api.inputs import (
     read_each,
 )
 from bearing_jax.api.outputs import gather_with_paths, output_path
-from bearing_jax.data.entry import Hints
+from bearing_jax.data.entry import Entry, Hints
 from bearing_jax.data.facts import Facts
 from bearing_jax.data.loading import Survey, survey
 from bearing_jax.data.recording import Recording
@@ -76,22 +76,38 @@ def inspections(recordings: Inputs, hints: Hints, plot: PathLike | None) -> Iter
     found, inputs = gather_with_paths(recordings, hints)
     picture = None if plot is None else _plan_plot(as_path(plot), len(found), inputs)
     plotted: list[Recording] = []
-    for name, read in read_each(found, survey):
+    for name, read in read_each(found, _survey_file):
         if isinstance(read, str):
             yield Inspection(name, warnings=[read])
             continue
-        seen = _survey_array(read) if isinstance(read, Recording) else read
-        if picture and seen.recording and len(seen.recording.signal) > 1:
-            plotted.append(seen.recording)
-        yield _describe(name, seen)
+        whole = _survey_array(read, hints) if isinstance(read, Recording) else read
+        for seen in _by_channel(whole):
+            if picture and seen.recording and len(seen.recording.signal) > 1:
+                plotted.append(seen.recording)
+            yield _describe(name, seen)
     if picture:
         _save_plot(*picture, plotted)
 
 
-def _survey_array(recording: Recording) -> Survey:
-    signal = recording.signal
+def _survey_file(entry: Entry) -> Survey:
+    return survey(entry, together=bool(entry.hints.channels))
+
+
+def _by_channel(seen: Survey) -> list[Survey]:
+    if seen.recording is None or not seen.recording.other_channels:
+        return [seen]
+    return [
+        replace(seen, channel=each.channel, signal=each.signal, recording=each)
+        for each in seen.recording.channels
+    ]
+
+
+def _survey_array(recording: Recording, hints: Hints) -> Survey:
+    signal, names = recording.signal, tuple(each.channel or "0" for each in recording.channels)
+    if len(names) > 1 and not hints.channels:
+        return Survey(names, obstacle=f"has {len(names)} channels. Choose one with channel.")
     if signal.ndim == 1 and signal.dtype.kind in "fiu":
-        return Survey(("0",), "0", signal, recording)
+        return Survey(names, names[0], signal, recording)
     return Survey((), obstacle=screen(recording).problems[0])
 
 

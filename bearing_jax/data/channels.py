@@ -1,4 +1,4 @@
-"""Telling a file's channels from its times and counters, and choosing one."""
+"""Telling a file's channels from its times and counters, and finding them by name."""
 
 import re
 from collections import Counter
@@ -10,7 +10,6 @@ from bearing_jax.data.names import normalise
 from bearing_jax.data.quantities import INTERVAL, SAMPLE_RATE, SPEED, named
 from bearing_jax.data.readers.contents import Series
 from bearing_jax.data.readers.failures import SPECTRUM
-from bearing_jax.data.readers.units import MOTION_UNITS
 from bearing_jax.errors import InputError
 
 _TIME_WORDS = r"t|times?|time_?stamps?|date_?time|elapsed(_time)?|zeit|temps|tiempo|x_value"
@@ -26,7 +25,6 @@ _NOT_VIBRATION = re.compile(
     r"|class|status|battery|humidity|(?<!high_)(?<!low_)speed)(_|$)(?!(.*_)?(acc|vib|beschl))"
 )
 """A gearbox's `high_speed_shaft` and a `force_rig_accel` are vibration; `acc_temp` is not."""
-_VIBRATION = re.compile(r"(^|_)(acc|vib|beschl)")
 _NUMBER_IN_NAME = re.compile(r"(?<![\d^])(?<![/_]s)(\d+)\s*([(\[].*)?$")
 """That of `CH2` or `Accel 2 (g)`, and not of `m/s2`."""
 _LONG_UNITS = {"min": 60.0, "minutes": 60.0, "h": 3600.0, "hours": 3600.0, "days": 86400.0}
@@ -60,34 +58,45 @@ def _uniquely_named(channels: Sequence[Series]) -> list[Series]:
     ]
 
 
-def choose(channels: Sequence[Series], wanted: str | None) -> tuple[Series, list[str]]:
-    """The `wanted` channel, or the only one that can be vibration; and a note if others exist."""
-    if not channels:
-        raise InputError("holds times or counters but no signal. Export the channel as well.")
-    matches = _vibration(channels) if wanted is None else _matching(channels, wanted.strip())
+def chosen(channels: Sequence[Series], wanted: Sequence[str]) -> list[Series]:
+    """One channel for each of `wanted`. Unless it is a name, `0+2` or `X, Y` is a list itself."""
+    found = []
+    for text in wanted:
+        has_name = any(text in (one.name, one.path) for one in channels)
+        parts = [part.strip() for part in re.split("[+,;|&]", text)]
+        is_list = not has_name and all(part and matching(channels, part) for part in parts)
+        for name in parts if is_list else [text]:
+            found.append(one_called(matching(channels, name), name, channels, "--channel"))
+    return list({one.name: one for one in found}.values())
+
+
+def one_called(
+    matches: Sequence[Series], wanted: str, channels: Sequence[Series], flag: str
+) -> Series:
+    """The only one of `matches`, or else an error that says how to choose."""
     if len(matches) == 1:
-        others = _listed([one for one in channels if one is not matches[0]])
-        note = f"chose the channel {matches[0].name} over {others} (constant, or not vibration)"
-        return matches[0], [note] if others and wanted is None else []
-    if wanted is None:
-        cause = f"has {len(channels)} channels"
-    elif matches and wanted.strip().isdecimal():
-        by_name, by_index = (one.name for one in matches)
+        return matches[0]
+    if len(matches) == 2 and wanted.strip().isdecimal():
+        by_name, by_index = sorted(matches, key=lambda one: _number_in(one) != int(wanted))
         raise InputError(
-            f"the channel {wanted} may be {by_name}, which bears that number, or {by_index}, which "
-            f"has that index from 0. Give --channel one of those names."
+            f"the channel {wanted} may be {by_name.name}, which bears that number, or "
+            f"{by_index.name}, which has that index from 0. Give {flag} one of those names."
         )
-    else:
-        cause = f"has {len(matches) or 'no'} channels called {wanted!r}"
     raise InputError(
-        f"{cause}. Choose one with --channel, by name or by index from 0: {_listed(channels)}."
+        f"has {len(matches) or 'no'} channels called {wanted!r}. {how_to_choose(channels, flag)}"
     )
+
+
+def how_to_choose(channels: Sequence[Series], flag: str = "--channel") -> str:
+    return f"Choose one with {flag}, by name or by index from 0: {listed(channels)}."
 
 
 def time_axis(axes: Sequence[Series], channel: Series, series: Sequence[Series]) -> Series | None:
     """The times of `channel`. Of several, it takes the best named, then the nearest before it."""
     fitting = [axis for axis in axes if len(axis.values) == len(channel.values)]
-    has_frequencies = any(_FREQUENCY.fullmatch(_leaf(one)) or one.unit == "hz" for one in fitting)
+    has_frequencies = any(
+        _FREQUENCY.fullmatch(leaf_name(one)) or one.unit == "hz" for one in fitting
+    )
     # A saved workspace holds the axis of its FFT beside the times.
     if has_frequencies and not any(map(_called_time, fitting)):
         raise InputError(SPECTRUM)
@@ -100,8 +109,8 @@ def time_axis(axes: Sequence[Series], channel: Series, series: Sequence[Series])
 
     def may_be_time(axis: Series) -> bool:
         # A temperature drifts upwards too. The first column may be named in any language.
-        hinted = axis is series[0] or time_unit(axis) or _HINTS_AT_TIME.search(_leaf(axis))
-        return bool(hinted) and not _is_counter(axis) and not _NOT_VIBRATION.search(_leaf(axis))
+        hinted = axis is series[0] or time_unit(axis) or _HINTS_AT_TIME.search(leaf_name(axis))
+        return bool(hinted) and not _is_counter(axis) and not _NOT_VIBRATION.search(leaf_name(axis))
 
     return max(filter(may_be_time, fitting), key=nearness, default=None)
 
@@ -110,7 +119,9 @@ def time_unit(axis: Series) -> float | None:
     """Seconds per unit of `axis`, if its name or unit says."""
     words = [axis.unit, *reversed(normalise(axis.name).split("_"))]
     # Alone, `min` and `h` may be a minimum and a height.
-    units = INTERVAL.units | (_LONG_UNITS if re.match(f"({_TIME_WORDS})(_|$)", _leaf(axis)) else {})
+    units = INTERVAL.units | (
+        _LONG_UNITS if re.match(f"({_TIME_WORDS})(_|$)", leaf_name(axis)) else {}
+    )
     return next((units[word] for word in words if word in units), None)
 
 
@@ -120,7 +131,7 @@ def is_auxiliary(name: str) -> bool:
     return bool(quantity or _NOT_VIBRATION.search(_last_part(name)))
 
 
-def _leaf(series: Series) -> str:
+def leaf_name(series: Series) -> str:
     return _last_part(series.name)
 
 
@@ -134,7 +145,7 @@ def _last_part(name: str) -> str:
 
 
 def _called_time(series: Series) -> bool:
-    return bool(_TIME.fullmatch(_leaf(series))) or series.unit in INTERVAL.units
+    return bool(_TIME.fullmatch(leaf_name(series))) or series.unit in INTERVAL.units
 
 
 def _is_axis(series: Series, alone: bool) -> bool:
@@ -153,30 +164,14 @@ def _is_axis(series: Series, alone: bool) -> bool:
 def _is_counter(axis: Series) -> bool:
     if time_unit(axis):
         return False
-    if _leaf(axis) and _COUNTER.fullmatch(_leaf(axis)):
+    if leaf_name(axis) and _COUNTER.fullmatch(leaf_name(axis)):
         return True
     return bool(np.median(np.diff(axis.values[:_EXCERPT])) == 1)
 
 
-def _vibration(channels: Sequence[Series]) -> Sequence[Series]:
-    if len(channels) == 1:
-        return channels
-    possible = [one for one in channels if not is_auxiliary(one.name)]
-    # A dead accelerometer must not hand the diagnosis to whatever else was logged.
-    kept = [one for one in possible if _varies(one.values) or _says_vibration(one)]
-    return kept or possible
-
-
-def _says_vibration(series: Series) -> bool:
-    return series.unit in MOTION_UNITS or bool(_VIBRATION.search(_leaf(series)))
-
-
-def _varies(values: np.ndarray) -> bool:
-    return bool(np.fmin.reduce(values) < np.fmax.reduce(values))
-
-
-def _matching(channels: Sequence[Series], wanted: str) -> list[Series]:
+def matching(channels: Sequence[Series], wanted: str) -> list[Series]:
     """By name, else by number, else by whole words of a name or path: `DE` for `X097_DE_time`."""
+    wanted = wanted.strip()
     if exact := [one for one in channels if wanted == one.name or wanted == one.path != ""]:
         return exact
     if wanted.isdecimal():
@@ -191,12 +186,16 @@ def _matching(channels: Sequence[Series], wanted: str) -> list[Series]:
 
 def _numbered(channels: Sequence[Series], number: int) -> list[Series]:
     """The one channel whose name bears `number`, then the one at that index, if it is another."""
-    found = (_NUMBER_IN_NAME.search(channel.name) for channel in channels)
-    bearers = [index for index, match in enumerate(found) if match and int(match[1]) == number]
+    bearers = [index for index, channel in enumerate(channels) if _number_in(channel) == number]
     indices = dict.fromkeys([*bearers, number] if len(bearers) == 1 else [number])
     return [channels[index] for index in indices if index < len(channels)]
 
 
-def _listed(channels: Sequence[Series]) -> str:
+def _number_in(channel: Series) -> int | None:
+    match = _NUMBER_IN_NAME.search(channel.name)
+    return int(match[1]) if match else None
+
+
+def listed(channels: Sequence[Series]) -> str:
     names = [channel.name for channel in channels[:_MAX_LISTED]]
     return ", ".join(names) + (", ..." if len(channels) > _MAX_LISTED else "")

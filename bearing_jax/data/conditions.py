@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bearing_jax.data.channels import is_auxiliary, time_unit
+from bearing_jax.data.entry import Hints
 from bearing_jax.data.names import normalise
 from bearing_jax.data.quantities import (
     INTERVAL,
@@ -23,7 +24,7 @@ from bearing_jax.dsp.quality import MIN_SAMPLE_RATE, MIN_SAMPLES
 from bearing_jax.errors import InputError
 
 _SAME_RATE = 0.005
-_SAME_SPEED = 0.01
+SAME_SPEED = 0.01
 _INTERVAL_ROUNDING = 1e-5
 _COARSEST_INTERVAL = 0.34
 """How far an interval printed to one digit can be from the true one."""
@@ -74,17 +75,19 @@ def find_sample_rate(
     return Finding(next(iter(rates), None), timed.notes, timed.problems, doubt)
 
 
-def find_rpm(contents: Contents, channel: Series, given: float | None) -> Finding:
-    """The shaft speed in rpm. Its direction does not matter."""
-    if given is not None and not 0 <= given < math.inf:
-        raise InputError(f"the speed {given:g} is impossible. Give --rpm in revolutions a minute.")
+def find_rpm(contents: Contents, channel: Series, hints: Hints) -> Finding:
+    """The shaft speed in rpm, unless the user gives only a range. Its direction does not matter."""
     stated = _stated(contents, channel, SPEED)
-    if given is None:
+    if hints.rpm_range:
+        (low, high), given = hints.rpm_range, "{:g}..{:g}".format(*hints.rpm_range)
+    elif hints.rpm is not None:
+        low, high, given = hints.rpm, hints.rpm, f"{hints.rpm:g}"
+    else:
         return stated._replace(notes=(f"{stated.doubt}; give --rpm",) if stated.doubt else ())
-    if stated.value is None or _same(stated.value, given, _SAME_SPEED):
-        return Finding(given)
-    conflict = f"the file says {stated.value:g} rpm, but the given speed of {given:g} rpm is used"
-    return Finding(given, (conflict,))
+    if stated.value is None or _same(stated.value, min(max(stated.value, low), high), SAME_SPEED):
+        return Finding(hints.rpm)
+    conflict = f"the file says {stated.value:g} rpm, but the given speed of {given} rpm is used"
+    return Finding(hints.rpm, (conflict,))
 
 
 def find_start(contents: Contents, channel: Series, times: Series | None) -> datetime | None:

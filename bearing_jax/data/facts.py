@@ -164,6 +164,7 @@ def _channels(value: Any) -> str | tuple[str, ...] | None:
 
 
 def _channel(value: object) -> str:
-    if isinstance(value, bool) or not (name := as_text(value)):
-        raise InputError(f"{value!r} is not a channel. Give its name, or its index from 0.")
+    is_name_or_index = isinstance(value, str | numbers.Real) and not isinstance(value, bool)
+    if not (is_name_or_index and (name := as_text(value))):
+        raise InputError(f"{value!r:.40} is not a channel. Give its name, or its index from 0.")
     return name

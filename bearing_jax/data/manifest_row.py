@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from bearing_jax.data.calibration import sensitivity_under
 from bearing_jax.data.entry import Hints
 from bearing_jax.data.facts import filled, read_facts, read_speed
 from bearing_jax.data.names import standard_label
@@ -29,13 +30,12 @@ Cells = Sequence[tuple[str, str]]
 
 _LABEL_HEADERS = ("label", "class", "fault", "fault_type", "condition")
 _FACT_OF_HEADER = (
-    {name: name for name in ("sensitivity", "machine_class")}
+    {"machine_class": "machine_class"}
     | dict.fromkeys(["unit", "units"], "unit")
     | dict.fromkeys(["rpm_tolerance", "rpm_tolerance_percent"], "rpm_tolerance")
     | dict.fromkeys(["tachometer", "tacho", "tach"], "tachometer")
     | dict.fromkeys(["pulses", "ppr", "pulses_per_rev", "pulses_per_revolution"], "pulses")
 )
-_SENSITIVITY_IN = re.compile(r"sensitivity_(?:in_)?(m?v)_(?:per_)?(.+)")
 _OF_A_TACHOMETER = re.compile(r"tach|keyphasor|encoder")
 _TABLE_FILE = re.compile(r".*\.(csv|tsv|txt|xlsx?|ods)", re.IGNORECASE)
 _BLANK = {"", "-", "?", "n/a", "na", "#n/a", "nan", "null", "unknown", "unlabelled", "unlabeled"}
@@ -64,7 +64,7 @@ def column_reader(header: Sequence[str]) -> Callable[[Sequence[str]], dict[str, 
 def states_a_fact(header: str) -> bool:
     """Whether `row_hints` reads that column."""
     is_numbered = header.rstrip("_0123456789") in (*REPEATABLE, *FaultOrders._fields)
-    has_unit = named(header, SAMPLE_RATE) or named(header, SPEED) or _SENSITIVITY_IN.match(header)
+    has_unit = named(header, SAMPLE_RATE) or named(header, SPEED) or sensitivity_under(header, "")
     return bool(is_numbered or has_unit or header in (*_FACT_OF_HEADER, "bearings", "speed"))
 
 
@@ -75,9 +75,11 @@ def row_hints(
     given = [(name, cell) for name, cell in cells if cell.lower() not in _BLANK]
     facts: dict[str, Any] = {_FACT_OF_HEADER[n]: cell for n, cell in given if n in _FACT_OF_HEADER}
     facts["channel"] = [_channel(cell) for _, cell in _numbered(given, "channel")]
+    if "tachometer" in facts:
+        facts["tachometer"] = _tidied(facts["tachometer"])
     for name, cell in given:
-        if unit := _SENSITIVITY_IN.fullmatch(name):
-            facts["sensitivity"] = cell if "/" in cell else f"{cell}{unit[1]}/{unit[2]}"
+        if (stated := sensitivity_under(name, cell)) and not stated[0]:
+            facts["sensitivity"] = stated[1]
     if rate := _cell_for(SAMPLE_RATE, cells):
         facts["sample_rate"] = parse(rate[0], SAMPLE_RATE, rate[1], decimal)
     if speed := _cell_for(SPEED, cells):

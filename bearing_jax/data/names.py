@@ -50,6 +50,7 @@ def standard_label(label: str) -> str:
     # A folder's name may not be Unicode. Its odd bytes must neither vanish nor stop the printing.
     label = label.encode(errors="backslashreplace").decode()
     own = "_".join(unicodedata.normalize("NFKC", label).casefold().split())
+    own = re.sub(r"^(\d+)\.0$", r"\1", own)  # A class number that has passed through floats.
     # Any other mark may change the meaning, as in `!ok`, `ok?` and `good-`.
     is_plain = re.fullmatch(r"\w([-./()\w]*\w)?[.)]?", own)
     meanings = (name for name, pattern in _SPELLINGS.items() if pattern.fullmatch(normalise(own)))

@@ -54,4 +54,4 @@ def test_a_plot_that_cannot_be_made(tmp_path, count, name, message):
 def test_an_array_that_is_no_signal_has_no_length_or_level(array):
     (found,) = bearing_jax.inspect(array, sample_rate=12000)
     assert (found.usable, found.samples, found.rms) == (False, None, None)
-    assert "one-dimensional" in found.warnings[0]
+    assert ("2 channels" if array.ndim == 2 else "one-dimensional") in found.warnings[0]
