@@ -118,6 +118,9 @@ def filled(own: Hints, defaults: Hints) -> Hints:
 
 def with_hints(recording: Recording, hints: Hints) -> Recording:
     """As in a manifest, the hints fill what a `Recording` leaves blank."""
+    if isinstance(recording.rpm, str | tuple):  # As the keyword takes it.
+        own = read_facts({"rpm": recording.rpm})
+        recording = replace(recording, rpm=own.rpm, rpm_range=own.rpm_range)
     names = ["rpm_tolerance", "unit", "sensitivity", "machine_class"]
     if recording.rpm is None and recording.rpm_range is None:
         names += ["rpm", "rpm_range"]

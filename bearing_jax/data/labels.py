@@ -32,7 +32,8 @@ def settle_labels(
 
 def _typed(each: Entry | Recording) -> str:
     if isinstance(each, Recording):
-        return standard_label(each.label or "")
+        # pandas gives a blank cell as NaN.
+        return "" if each.label in (None, "nan") else standard_label(str(each.label))
     return each.short_label or each.label or ""
 
 
@@ -42,7 +43,7 @@ def _meanings(domain: Found) -> dict[str, str]:
     labels = {
         each.label if isinstance(each, Entry) else meanings.get(_typed(each), _typed(each))
         for each in domain
-        if each.label
+        if _typed(each)
     }
     short = set(map(_typed, domain)).intersection(SHORT_LABELS)
     return {label: SHORT_LABELS[label] for label in short} if labels <= STANDARD_LABELS else {}

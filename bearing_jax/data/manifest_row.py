@@ -9,8 +9,8 @@ from typing import Any
 from bearing_jax.data.calibration import sensitivity_under
 from bearing_jax.data.entry import Hints
 from bearing_jax.data.facts import filled, read_facts, read_speed
-from bearing_jax.data.names import standard_label
-from bearing_jax.data.quantities import SAMPLE_RATE, SPEED, Quantity, named, parse
+from bearing_jax.data.names import is_blank, standard_label
+from bearing_jax.data.quantities import SAMPLE_RATE, SPEED, Quantity, named, parse, ungrouped
 from bearing_jax.errors import InputError
 from bearing_jax.physics.bearings import (
     Bearing,
@@ -20,7 +20,6 @@ from bearing_jax.physics.bearings import (
     unknown_bearing,
 )
 from bearing_jax.physics.kinematics import FaultOrders
-from bearing_jax.physics.units import UNITS, standard_unit
 
 REPEATABLE = ("bearing", "orders", "channel")
 """Each may head several columns, as it is or with a number: `bearing_2`."""
@@ -36,9 +35,10 @@ _FACT_OF_HEADER = (
     | dict.fromkeys(["tachometer", "tacho", "tach"], "tachometer")
     | dict.fromkeys(["pulses", "ppr", "pulses_per_rev", "pulses_per_revolution"], "pulses")
 )
+_OF_SEVERITY = ("unit", "sensitivity", "machine_class")
+"""A verdict needs none of them, and a `unit` may well be one of the plant."""
 _OF_A_TACHOMETER = re.compile(r"tach|keyphasor|encoder")
 _TABLE_FILE = re.compile(r".*\.(csv|tsv|txt|xlsx?|ods)", re.IGNORECASE)
-_BLANK = {"", "-", "?", "n/a", "na", "#n/a", "nan", "null", "unknown", "unlabelled", "unlabeled"}
 
 
 def column_reader(header: Sequence[str]) -> Callable[[Sequence[str]], dict[str, str]]:
@@ -72,7 +72,7 @@ def row_hints(
     cells: Cells, decimal: str | None, defaults: Hints, table_at: Callable[[str], BearingTable]
 ) -> tuple[Hints, dict[str, str], tuple[str, ...]]:
     """The hints; the rate and the speed as columns in Hz and rpm; and notes for the user."""
-    given = [(name, cell) for name, cell in cells if cell.lower() not in _BLANK]
+    given = [(name, cell) for name, cell in cells if not is_blank(cell)]
     facts: dict[str, Any] = {_FACT_OF_HEADER[n]: cell for n, cell in given if n in _FACT_OF_HEADER}
     facts["channel"] = [_channel(cell) for _, cell in _numbered(given, "channel")]
     if "tachometer" in facts:
@@ -85,11 +85,13 @@ def row_hints(
     if speed := _cell_for(SPEED, cells):
         facts["rpm"] = read_speed(*speed, decimal)
     notes = []
-    if "unit" in facts and not standard_unit(facts["unit"]):  # It may be a unit of the plant.
-        notes.append(
-            f"its unit {facts.pop('unit')!r} is none of {', '.join(UNITS)}, and is not used"
-        )
-        defaults = replace(defaults, unit=None)
+    for name in filter(facts.get, _OF_SEVERITY):
+        try:
+            read_facts({name: facts[name]})
+        except InputError as error:
+            notes.append(f"its {name} is not used: {error}")
+            del facts[name]
+            defaults = replace(defaults, **{name: None})  # type: ignore[arg-type]
     bearings = _bearings(given, defaults.table, table_at)
     if defaults.bearings and not any(bearing.is_known for bearing in bearings):
         bearings = []  # The column names specimens, and the flags say what they are.
@@ -103,11 +105,12 @@ def row_hints(
 
 def _tidied(cell: str) -> str:
     """A spreadsheet's `0,007` as `0.007`, its `6205.0` as `6205`, and its `n/a` as blank."""
+    cell = ungrouped(cell)
     if re.fullmatch(r"-?\d+[.,]\d+", cell):
         may_be_thousands = re.fullmatch(r"-?[1-9]\d{0,2}[.,]000", cell)
         cell = cell.replace(",", ".")
         return cell if may_be_thousands else re.sub(r"\.0+$", "", cell)
-    return "" if cell.lower() in _BLANK else cell
+    return "" if is_blank(cell) else cell
 
 
 def _figures(own: Hints) -> dict[str, str]:

@@ -30,6 +30,7 @@ SHORT_LABELS = (
 )
 """They may as well mean heavy, grade I or type B, so the other labels of their set decide."""
 
+_BLANK = {"", "-", "?", "n/a", "na", "#n/a", "nan", "null", "unknown", "unlabelled", "unlabeled"}
 _FIGURES = re.compile(r"[-+_ ]*\d[\d.]*(_?(hp|kw|k?n|nm|rpm|hz)(?![a-z]))?", re.IGNORECASE)
 """Such as the load that `label_by` adds to a label."""
 _BALL_WITH_SIZE = re.compile(r"b_?0\d\d(_\d+)*")  # CWRU's B007.
@@ -44,12 +45,18 @@ def normalise(name: str) -> str:
     return re.sub(r"[\W_]+", "_", folded).strip("_")
 
 
+def is_blank(cell: str) -> bool:
+    """Whether a table's cell says that it holds nothing."""
+    return cell.lower() in _BLANK
+
+
 @lru_cache(maxsize=1024)
 def standard_label(label: str) -> str:
     """`Outer Race` as `outer`. Any other label, a short one too, only loses its case and spaces."""
     # A folder's name may not be Unicode. Its odd bytes must neither vanish nor stop the printing.
     label = label.encode(errors="backslashreplace").decode()
     own = "_".join(unicodedata.normalize("NFKC", label).casefold().split())
+    own = "".join(filter(str.isprintable, own))  # Nobody sees a zero-width space, or padding.
     own = re.sub(r"^(\d+)\.0$", r"\1", own)  # A class number that has passed through floats.
     # Any other mark may change the meaning, as in `!ok`, `ok?` and `good-`.
     is_plain = re.fullmatch(r"\w([-./()\w]*\w)?[.)]?", own)

@@ -104,6 +104,13 @@ def parse_range(
     return low, high
 
 
+def ungrouped(text: str) -> str:
+    """`1 250,75` as `1250,75`. Any other text stays, as does `1,250`, whose mark may be decimal."""
+    digits = _folded(text)
+    grouped = not _PLAIN.fullmatch(digits) and _GROUPED.fullmatch(digits)
+    return digits.replace(grouped["mark"], "") if grouped else text
+
+
 def _folded(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).lower().replace("\u2019", "'")
     return " ".join(text.replace("\N{MINUS SIGN}", "-").split())

@@ -19,13 +19,11 @@ def select(entries: Sequence[Entry], where: str) -> list[Entry]:
     In `"load_hp=0 fault_size_in=0.007,"` spaces part the conditions and commas part the allowed
     values. An empty value allows a blank cell, and numbers compare as numbers.
     """
-    selected = list(entries)
+    selected, notes = list(entries), []
     for column, values in _conditions(where):
         _require_columns(entries, [column])
-        allowed = {_comparable(column, value) for value in values}
-        if column == "label":  # `N` asks for `normal`, unless it is a class of its own.
-            labels = {entry.columns.get(column) for entry in entries}
-            allowed |= {full_label(label) for label in allowed if label not in labels}
+        present = {_comparable(column, entry.columns.get(column, "")) for entry in entries}
+        allowed = {_meant(column, value, present) for value in values}
         found = sorted({entry.columns.get(column, "") for entry in selected})
         selected = [
             entry
@@ -35,7 +33,9 @@ def select(entries: Sequence[Entry], where: str) -> list[Entry]:
         ]
         if not selected:
             raise InputError(f"No recording meets {where!r}. The values of {column} are {found}.")
-    return selected
+        absent = sorted(allowed - present - {""})
+        notes += [f"no row of its manifest has the selected {column} {each!r}" for each in absent]
+    return [replace(first, notes=(*first.notes, *notes)) for first in selected[:1]] + selected[1:]
 
 
 def label_by(entries: Sequence[Entry], columns: Sequence[str]) -> list[Entry]:
@@ -46,6 +46,8 @@ def label_by(entries: Sequence[Entry], columns: Sequence[str]) -> list[Entry]:
     _require_columns(entries, names)
 
     def composed(entry: Entry) -> str | None:
+        if "label" in names and not entry.columns.get("label"):
+            return None  # Its size or load alone makes no class.
         parts = (_comparable(name, entry.columns.get(name, "")) for name in names)
         return "_".join(filter(None, parts)) or None
 
@@ -70,6 +72,12 @@ def _require_columns(entries: Sequence[Entry], columns: Iterable[str]) -> None:
                 f"The recordings have no column {column!r}. "
                 f"Their columns are: {', '.join(known) or 'none, as there is no manifest'}."
             )
+
+
+def _meant(column: str, value: str, present: set[str]) -> str:
+    """The label `N` asks for `normal`, unless it is a class of its own."""
+    value = _comparable(column, value)
+    return full_label(value) if column == "label" and value not in present else value
 
 
 def _comparable(column: str, cell: str) -> str:

@@ -18,6 +18,9 @@ _LITTER = re.compile(
     r"|.*\.(md|json|ya?ml|toml|ini|xml|html?|svg|py|m|ipynb|pdf|docx|pptx|zip|bak|tdms_index)",
     re.IGNORECASE,
 )
+_UNREADABLE = (".mp3", ".m4a", ".aac", ".ogg", ".opus", ".wma", ".aif", ".aiff", ".mf4", ".mdf")
+_PACKED = (".gz", ".bz2", ".xz")
+"""Such recordings get a row that says why they cannot be read, rather than none."""
 _MAX_DEPTH = 8
 VERDICT_COLUMNS = ("path", "verdict", "confidence")
 """How the table of `diagnose --csv` begins."""
@@ -121,8 +124,10 @@ def _under(folder: Path, depth: int = 0) -> list[Path]:
 
 def _is_recording(path: Path) -> bool:
     """A known extension counts even if the file is damaged. Otherwise notes have few digits."""
-    if path.suffix.lower() in SUFFIXES:
+    if path.suffix.lower() in (*SUFFIXES, *_UNREADABLE):
         return True
+    if Path(path.stem).suffix.lower() in SUFFIXES and path.suffix.lower() in _PACKED:
+        return not path.with_suffix("").exists()
     try:
         if identify(path) is not TEXT:
             return True

@@ -198,6 +198,8 @@ def test_no_unit_is_guessed():
 def test_a_column_that_is_no_unit_of_vibration_gives_none(row):
     entry = row("unit", "Unit 3", unit="g")
     assert (entry.problem, entry.hints.unit) == (None, None) and "'Unit 3'" in entry.notes[0]
+    entry = row("sensitivity;machine_class", "100;pump")
+    assert (entry.problem, len(entry.notes)) == (None, 2)
 
 
 def test_keywords_fill_only_what_a_recording_leaves_blank():
@@ -206,6 +208,7 @@ def test_keywords_fill_only_what_a_recording_leaves_blank():
     assert (bare.rpm_range, bare.orders, len(bare.bearings)) == ((900, 1800), BEARINGS["6205"], 2)
     assert (known.rpm, known.rpm_range, known.unit) == (600, None, "g")
     assert [each.orders for each in known.bearings] == [OWN]
+    assert gather(Recording([0], 1, rpm="600..700"), hints)[0].rpm_range == (600, 700)
 
 
 @pytest.mark.parametrize(

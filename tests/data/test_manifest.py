@@ -176,3 +176,37 @@ def test_any_manifest_reads_back(
     assert [(e.path, e.label, e.hints.sample_rate, e.hints.rpm) for e in found] == [
         (folder / path, label, rate, rpm) for path, (label, _), rate, rpm in rows
     ]
+
+
+def test_a_row_with_a_path_is_a_recording(entries, tmp_path):
+    found = entries(
+        "machine,path\n# 1 pump,a.wav\nTotal,b.wav\n#2,c.wav\n"
+        "# checked by the night shift, twice\nmachine,path\nFan,d.wav\nTotal,4\n"
+    )
+    assert [(each.machine, each.path.name) for each in found] == [
+        ("# 1 pump", "a.wav"),
+        ("Total", "b.wav"),
+        ("#2", "c.wav"),
+        ("Fan", "d.wav"),
+    ]
+    (tmp_path / "# 1.wav").touch()
+    (found,) = entries("path,label\n# 1.wav,inner\n# old.wav,inner\n")
+    assert found.path.name == "# 1.wav"
+
+
+def test_every_sheet_that_lists_files_is_read(tmp_path):
+    with pd.ExcelWriter(tmp_path / "route.xlsx") as book:
+        for sheet, path in {"North": "a.wav", "Help": "the file's name", "South": "b.wav"}.items():
+            pd.DataFrame({"path": [path]}).to_excel(book, sheet_name=sheet, index=False)
+    found = find_entries(tmp_path / "route.xlsx", Hints())
+    assert [(each.columns["sheet"], each.path.name) for each in found] == [
+        ("North", "a.wav"),
+        ("South", "b.wav"),
+    ]
+
+
+def test_a_column_is_not_taken_for_what_it_does_not_say(entries):
+    (entry,) = entries("path;tach_fs;speed;hours;load\na.mat;1000;25;1,000;1 250,75")
+    assert (entry.hints.sample_rate, entry.hints.rpm) == (None, None)
+    assert "`speed` has no unit" in entry.notes[0]
+    assert (entry.columns["hours"], entry.columns["load"]) == ("1.000", "1250.75")

@@ -101,6 +101,12 @@ def test_a_recording_s_label_and_a_file_s_are_one_class(tmp_path):
     assert set(labels_of([tmp_path, *arrays])[0].split(",")) == {"normal", "cage_wear", "1"}
 
 
+def test_a_blank_label_from_pandas_is_no_class():
+    arrays = [Recording(np.zeros(8), 1000, label) for label in ("N", "I\u200b", np.nan)]
+    source, _ = find_domains(DataConfig(), arrays, None, None, Hints())
+    assert [each.label for each in source] == ["normal", "inner", None]
+
+
 @pytest.mark.parametrize(
     "name", ["normal", "Healthy", "no fault", "normal_0.5", "good_2hp", "OK 2"]
 )

@@ -37,3 +37,23 @@ def test_a_bad_selection(where, message):
 def test_classes_are_composed_from_the_cells_that_are_not_blank():
     labels = [entry.label for entry in label_by(ENTRIES, ["label", "size"])]
     assert labels == ["normal", "inner_0.007", "inner_0.014"]
+
+
+def test_an_unlabelled_row_gets_no_class_from_its_other_cells():
+    entry = Entry(Path("a"), columns={"label": "", "size": "0.007"})
+    assert label_by([entry], ["label", "size"])[0].label is None
+
+
+def test_a_value_that_no_row_has_is_named():
+    first, _ = select(ENTRIES, "label=inner,outter")
+    assert "label 'outter'" in first.notes[0]
+
+
+def test_names_are_not_compared_as_numbers():
+    entries = [Entry(Path(name), columns={"specimen": name}) for name in ("1_1", "11", "1E1", "10")]
+    assert [entry.path.name for entry in select(entries, "specimen=11,10")] == ["11", "10"]
+
+
+def test_an_impossible_row_is_not_selected_away():
+    impossible = Entry(Path("d"), columns={"load_hp": "inner"}, problem="has 5 cells")
+    assert select([*ENTRIES, impossible], "load_hp=2")[1] is impossible

@@ -69,3 +69,14 @@ def test_a_folder_s_manifest_decides(find, tmp_path, name):
 def test_a_missing_path(tmp_path):
     with pytest.raises(InputError, match="nowhere: no such file"):
         find_entries(tmp_path / "nowhere", Hints())
+
+
+def test_two_files_called_manifest_are_not_chosen_between(find):
+    with pytest.raises(InputError, match=r"several manifests \(manifest.csv, manifest.txt\)"):
+        find("manifest.csv", "manifest.txt")
+
+
+def test_a_recording_that_cannot_be_read_is_still_listed(find, tmp_path):
+    (tmp_path / "a.mp3").write_bytes(bytes(range(256)))
+    found = find("b.csv.gz", "c.csv", "c.csv.gz")
+    assert [name for name, _ in found] == ["a.mp3", "b.csv.gz", "c.csv"]
