@@ -131,6 +131,8 @@ def _parse_block(block: str, separator: str, layout: Layout) -> pd.DataFrame:
             date_format="ISO8601",
             low_memory=False,
         )
+        if layout.columns[-1].position < layout.usual_width == frame.shape[1] < layout.width:
+            frame = frame.reindex(columns=range(layout.width), fill_value="")
         if frame.shape[1] == layout.width and not _may_lack_cells(frame, block, separator, layout):
             return frame
     except (ValueError, IndexError):

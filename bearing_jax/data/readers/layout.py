@@ -35,6 +35,9 @@ HEAD_ROWS = 1000
 SAMPLE_ROWS = 32
 """How many rows, from the end of those at hand, show what a data row looks like."""
 
+MIN_LIST = 3
+"""So many numbers at the top of a column make it a series, however soon it ends."""
+
 _MAX_ROWS_OF_SETTINGS = 4
 _ISO_STAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+[-+Z\d:]*")
 _OPENS_AS_DECIMAL = re.compile(r"[-+]?\d*[.,]\d")
@@ -105,6 +108,9 @@ def find_layout(head: Sequence[Row], spare_names: int = 2) -> Layout | None:
         above = above[:-1] if re.search(r"[.,]\d", line) else above
     if (passed := sum(map(_is_bare_numbers, above))) > _MAX_ROWS_OF_SETTINGS:
         notes.append(f"{passed} rows of numbers above line {start + 1} do not fit the table below")
+    if spare_names and above and len(above[-1]) > width:
+        # A last column that ends early may take its separator with it.
+        width = max(width, min(map(len, [above[-1], *rows[start : start + MIN_LIST]])))
     names, units = find_header(above, positions, width, spare_names)
     header = above[-1] if above else ()
     if any(names) and names == header[:width] and not all(map(is_often_empty, header[width:])):

@@ -1,4 +1,4 @@
-"""A table's columns that show no numbers near its top: labels, remarks, and late channels."""
+"""A table's other columns: labels, remarks, and channels that begin late or end early."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ import pandas as pd
 from bearing_jax.data.readers.cells import MISSING, refuse_grouped
 from bearing_jax.data.readers.contents import Series
 from bearing_jax.data.readers.headings import is_often_empty
-from bearing_jax.data.readers.layout import Column
+from bearing_jax.data.readers.layout import MIN_LIST, Column
 from bearing_jax.data.readers.sensors import names_sensors, refuse_several
 
 _LOOKS = 64
@@ -39,7 +39,10 @@ class OtherColumns:
             looks = cells.iloc[:: len(cells) // _LOOKS + 1]
             texts = [str(cell).strip() for cell in looks]
             self._empty[column] &= all(not text or MISSING.fullmatch(text) for text in texts)
-            if column not in self._pieces and self._holds_numbers(looks, texts, column):
+            if column not in self._pieces and (
+                self._share_of_numbers(looks, column) >= _MIN_SHARE
+                or (count == 0 and self._is_list(cells.iloc[:MIN_LIST], column))
+            ):
                 self._pieces[column] = [np.full(count, np.nan)]
             if column in self._pieces:
                 self._pieces[column].append(self._parse(cells, column))
@@ -75,7 +78,11 @@ class OtherColumns:
         ]
         return empty + unread
 
-    def _holds_numbers(self, looks: pd.Series, texts: Sequence[str], column: Column) -> bool:
-        if sum(text[-1:].isdigit() for text in texts) < _MIN_SHARE * len(texts):
-            return False
-        return bool(np.isfinite(self._parse(looks, column)).mean() >= _MIN_SHARE)
+    def _is_list(self, top: pd.Series, column: Column) -> bool:
+        """A short list, such as pulse times, fills only the top of its column."""
+        return self._share_of_numbers(top, column) == 1
+
+    def _share_of_numbers(self, cells: pd.Series, column: Column) -> float:
+        if not any(str(cell).strip()[-1:].isdigit() for cell in cells):
+            return 0
+        return float(np.isfinite(self._parse(cells, column)).mean())

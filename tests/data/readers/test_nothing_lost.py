@@ -20,6 +20,7 @@ from openpyxl.chart import LineChart
 
 from bearing_jax.data.entry import Entry
 from bearing_jax.data.loading import survey
+from bearing_jax.data.readers import blocks, formats
 from bearing_jax.errors import InputError
 from tests.data import writers
 from tests.data.readers.test_text import BODY, COLUMN, TIMES, rows
@@ -104,6 +105,17 @@ def test_a_channel_with_blanks_near_the_top_is_still_a_channel(save, blank, gone
     expected = SIGNAL.copy()
     expected[blank] = np.nan
     np.testing.assert_allclose(read(path, channel="0").signal, expected)
+
+
+@pytest.mark.parametrize("end", [",", ""])
+@pytest.mark.parametrize("length", [3, 600])
+def test_a_column_that_ends_early_is_kept(save, monkeypatch, length, end):
+    monkeypatch.setattr(blocks, "_BLOCK_CHARACTERS", 20_000)
+    ends = [f",{1480 + row % 2}" if row < length else end for row in range(len(SIGNAL))]
+    path = save("t,x,rpm\n" + "".join(f"{a}{b}\n" for a, b in zip(BODY.split(), ends, strict=True)))
+    speeds = formats.read(path).series[-1]
+    assert (speeds.name, speeds.values.tolist()) == ("rpm", ([1480, 1481] * 300)[:length])
+    assert_is_the_signal(read(path))
 
 
 def test_an_empty_channel_is_named(save):
