@@ -5,7 +5,7 @@ import numbers
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any, TypedDict, TypeVar
 
 from bearing_jax.data.entry import Hints
@@ -61,11 +61,8 @@ def read_facts(facts: Mapping[str, Any], decimal: str | None = ".") -> Hints:
     def optional(name: str, read: Callable[[Any], _Read]) -> _Read | None:
         return None if facts.get(name) is None else read(facts[name])
 
-    speed = optional("rpm", lambda value: read_speed(value, decimal=decimal))
     hints = Hints(
         sample_rate=optional("sample_rate", lambda value: _sample_rate(value, decimal)),
-        rpm=None if isinstance(speed, tuple) else speed,
-        rpm_range=speed if isinstance(speed, tuple) else None,
         rpm_tolerance=optional("rpm_tolerance", lambda value: _tolerance(value, decimal)),
         channel=optional("channel", _channels),
         tachometer=optional("tachometer", _channel),
@@ -74,9 +71,15 @@ def read_facts(facts: Mapping[str, Any], decimal: str | None = ".") -> Hints:
         sensitivity=optional("sensitivity", lambda value: read_sensitivity(str(value))),
         machine_class=optional("machine_class", read_machine_class),
     )
-    if hints.rpm_range and hints.rpm_tolerance is not None:
+    return with_speed(hints, optional("rpm", lambda value: read_speed(value, decimal=decimal)))
+
+
+def with_speed(hints: Hints, speed: float | tuple[float, float] | None) -> Hints:
+    if not isinstance(speed, tuple):
+        return replace(hints, rpm=speed)
+    if hints.rpm_tolerance is not None:
         raise InputError("rpm_tolerance is for one measured speed, and not for a range. Give one.")
-    return hints
+    return replace(hints, rpm_range=speed)
 
 
 def read_speed(
@@ -110,7 +113,7 @@ def combine_bearings(named: list[Bearing], by_orders: list[Bearing]) -> tuple[Be
 
 def filled(own: Hints, defaults: Hints) -> Hints:
     """`own`, with `defaults` for what it leaves blank."""
-    blank = {each.name for each in fields(Hints) if getattr(own, each.name) in (None, ())}
+    blank = {name for name, value in vars(own).items() if value in (None, ())}
     if own.rpm is not None or own.rpm_range:
         blank -= {"rpm", "rpm_range"}
     return replace(own, **{name: getattr(defaults, name) for name in blank})

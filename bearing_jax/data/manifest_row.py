@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from bearing_jax.data.calibration import sensitivity_under
 from bearing_jax.data.entry import Hints
-from bearing_jax.data.facts import filled, read_facts, read_speed
+from bearing_jax.data.facts import filled, read_facts, read_speed, with_speed
 from bearing_jax.data.names import is_blank, standard_label
 from bearing_jax.data.quantities import SAMPLE_RATE, SPEED, Quantity, named, parse, ungrouped
 from bearing_jax.errors import InputError
@@ -72,19 +72,32 @@ def row_hints(
     cells: Cells, decimal: str | None, defaults: Hints, table_at: Callable[[str], BearingTable]
 ) -> tuple[Hints, dict[str, str], tuple[str, ...]]:
     """The hints; the rate and the speed as columns in Hz and rpm; and notes for the user."""
+    # A measured speed differs in every row, while the other facts repeat.
+    speeds = [(name, cell) for name, cell in cells if _names_speed(name)]
+    steady = tuple((name, cell) for name, cell in cells if not _names_speed(name))
+    own, defaults, notes = _without_speed(steady, decimal, defaults, table_at)
+    if speed := _cell_for(SPEED, speeds, plain="rpm"):
+        own = with_speed(own, read_speed(*speed, decimal))
+    hints = filled(own, defaults)
+    if not is_blank(dict(cells).get("speed", "")) and hints.rpm is None and not hints.rpm_range:
+        notes += ("the column `speed` has no unit, and is not used: call it `rpm` or `speed_hz`",)
+    return hints, _figures(own), notes
+
+
+@lru_cache(maxsize=1024)
+def _names_speed(header: str) -> bool:
+    return bool(named(header, SPEED))
+
+
+@lru_cache(maxsize=4096)
+def _without_speed(
+    cells: Cells, decimal: str | None, defaults: Hints, table_at: Callable[[str], BearingTable]
+) -> tuple[Hints, Hints, tuple[str, ...]]:
+    """The row's own hints, the defaults that may fill them, and notes."""
     given = [(name, cell) for name, cell in cells if not is_blank(cell)]
-    facts: dict[str, Any] = {_FACT_OF_HEADER[n]: cell for n, cell in given if n in _FACT_OF_HEADER}
-    facts["channel"] = [_channel(cell) for _, cell in _numbered(given, "channel")]
-    if "tachometer" in facts:
-        facts["tachometer"] = _tidied(facts["tachometer"])
-    for name, cell in given:
-        if (stated := sensitivity_under(name, cell)) and not stated[0]:
-            facts["sensitivity"] = stated[1]
-    if rate := _cell_for(SAMPLE_RATE, cells):
+    facts, notes = _facts(given), []
+    if rate := _cell_for(SAMPLE_RATE, cells, plain="sample_rate"):
         facts["sample_rate"] = parse(rate[0], SAMPLE_RATE, rate[1], decimal)
-    if speed := _cell_for(SPEED, cells):
-        facts["rpm"] = read_speed(*speed, decimal)
-    notes = []
     for name in filter(facts.get, _OF_SEVERITY):
         try:
             read_facts({name: facts[name]})
@@ -96,11 +109,19 @@ def row_hints(
     if defaults.bearings and not any(bearing.is_known for bearing in bearings):
         bearings = []  # The column names specimens, and the flags say what they are.
     notes += [unknown_bearing(bearing.name) for bearing in bearings if not bearing.is_known]
-    own = replace(read_facts(facts, decimal), bearings=tuple(bearings))
-    hints = filled(own, defaults)
-    if "speed" in dict(given) and hints.rpm is None and hints.rpm_range is None:
-        notes.append("the column `speed` has no unit, and is not used: call it `rpm` or `speed_hz`")
-    return hints, _figures(own), tuple(notes)
+    return replace(read_facts(facts, decimal), bearings=tuple(bearings)), defaults, tuple(notes)
+
+
+def _facts(cells: Cells) -> dict[str, Any]:
+    """Under their keywords, all but the rate, the speed and the bearings."""
+    facts: dict[str, Any] = {_FACT_OF_HEADER[n]: cell for n, cell in cells if n in _FACT_OF_HEADER}
+    facts["channel"] = [_channel(cell) for _, cell in _numbered(cells, "channel")]
+    if "tachometer" in facts:
+        facts["tachometer"] = _tidied(facts["tachometer"])
+    for name, cell in cells:
+        if (stated := sensitivity_under(name, cell)) and not stated[0]:
+            facts["sensitivity"] = stated[1]
+    return facts
 
 
 def _tidied(cell: str) -> str:
@@ -135,16 +156,16 @@ def _channel(cell: str) -> str:
     return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
 
 
-def _cell_for(quantity: Quantity, cells: Cells) -> tuple[str, float] | None:
-    """With its column's scale. A plain `rpm` comes before `motor_rpm`, which needs no rival."""
+def _cell_for(quantity: Quantity, cells: Cells, plain: str) -> tuple[str, float] | None:
+    """With its column's scale. `rpm` comes before `speed_hz`, and that before `motor_rpm`."""
+    if plain in dict(cells):
+        return None if is_blank(cell := dict(cells)[plain]) else (cell, 1)
     columns = [(match, name, cell) for name, cell in cells if (match := named(name, quantity))]
     if quantity is SAMPLE_RATE:
         columns = [each for each in columns if not _OF_A_TACHOMETER.search(each[0].owner)]
     columns = [each for each in columns if not each[0].owner] or columns
-    found = {(cell, match.scale): name for match, name, cell in columns if _tidied(cell)}
-    owners = {match.owner for match, _, cell in columns if _tidied(cell)}
-    if len(found) > 1 and owners != {""}:
-        plain = "rpm" if quantity is SPEED else "sample_rate"
+    found = {(cell, match.scale): name for match, name, cell in columns if not is_blank(cell)}
+    if len(found) > 1:
         raise InputError(
             f"has a {quantity.title} in each of {' and '.join(found.values())}. "
             f"Call the column that counts `{plain}`."

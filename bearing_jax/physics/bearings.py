@@ -50,7 +50,6 @@ class BearingTable:
 
     def __init__(self, rows: Iterable[Bearing] = ()) -> None:
         self._own = {name_parts(row.name): row for row in rows}
-        self._built_in = {name_parts(name): Bearing(name, of) for name, of in BEARINGS.items()}
         self._found: dict[str, Bearing] = {}
 
     def lists(self, name: str) -> bool:
@@ -60,7 +59,7 @@ class BearingTable:
         """Seals, clearance and the maker's name, as in SKF 6205-2RS, may be on either side."""
         if name not in self._found:
             parts = name_parts(name)
-            rows = _within(parts, self._own) or self._around(name) or _within(parts, self._built_in)
+            rows = _within(parts, self._own) or self._around(name) or _within(parts, _BUILT_IN)
             if len({row.orders for row in rows}) > 1:
                 options = " or ".join(repr(row.name) for row in rows[:5])
                 raise InputError(f"The bearing {name!r} could be {options}. Write it in full.")
@@ -78,6 +77,9 @@ class BearingTable:
 def name_parts(name: str) -> tuple[str, ...]:
     """What is compared, so that `NU216` is `nu 216`."""
     return tuple(re.findall(r"\d+|[^\W\d_]+", name.casefold()))
+
+
+_BUILT_IN = {name_parts(name): Bearing(name, orders) for name, orders in BEARINGS.items()}
 
 
 def read_bearings(value: object, table: BearingTable) -> list[Bearing]:
