@@ -115,7 +115,9 @@ def _facts(contents: Contents) -> list[Fact]:
         name = series.name if has_unit else f"{series.name} {series.unit}"
         if named(name, SPEED) or named(name, SAMPLE_RATE):
             excerpt = series.values[:: len(series.values) // 4096 + 1]
-            facts.append((name, float(np.nanmedian(excerpt))))
+            # A speed wanders, but the middle of two sample rates is neither.
+            picks = (np.nanmedian,) if named(name, SPEED) else (np.nanmin, np.nanmax)
+            facts += [(name, float(pick(excerpt))) for pick in picks]
     # Beside a sample rate, MFPT's `rate` is the shaft's in Hz. Alone, it is the sample rate.
     meaning = "shaft rate hz" if any(named(name, SAMPLE_RATE) for name, _ in facts) else "fs"
 
@@ -206,6 +208,11 @@ def _from_times(times: Series, expected: float | None) -> Finding:
     if base.breaks > 8 and _same(base.mean_rate / unit, expected, _SAME_RATE):
         return Finding(expected)
     gaps, problems = _gaps(base, len(values), unit)
+    if base.two_rates and not _same(base.rate / unit, expected, _SAME_RATE):
+        low, high = (rate / unit for rate in base.two_rates)
+        problems += (
+            f"{title} changes between {low:.5g} and {high:.5g} Hz. Export each part alone",
+        )
     return Finding(roundest(base.rate / unit, 1e-12), notes + gaps, problems)
 
 

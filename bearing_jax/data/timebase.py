@@ -10,6 +10,9 @@ from bearing_jax.data.quantities import roundest
 _CHUNK = 1 << 16
 _EXCERPT = 2048
 _MAX_ROUNDING = 2e-3
+_STRETCHES = 8
+_MAX_DRIFT = 0.05
+"""How much the stretches' rates may differ. A logger timed by software wanders by less."""
 
 
 class Timebase(NamedTuple):
@@ -27,6 +30,8 @@ class Timebase(NamedTuple):
     """The time that the jumps ahead span."""
     first_break: int
     """The sample before it."""
+    two_rates: tuple[float, float] | None
+    """The lowest and the highest, if the rate changes along the way."""
 
 
 def timebase(times: np.ndarray) -> Timebase | None:
@@ -44,13 +49,15 @@ def timebase(times: np.ndarray) -> Timebase | None:
     if longest is None:
         return None
     breaks, first_break, lost, rewound, low, high = 0, len(times), 0.0, 0.0, math.inf, 0.0
-    restarts = 0
+    restarts, stretch = 0, max((len(times) - 1) // _STRETCHES, 1)
+    unbroken = set(range((len(times) - 1) // stretch))
     for start in range(0, len(times) - 1, _CHUNK):
         steps = _steps(times[start : start + _CHUNK + 1])
         if steps.min() < 0 or steps.max() > longest:
             broken = (steps < 0) | (steps > longest)
             breaks += int(broken.sum())
             restarts += int(np.count_nonzero(steps < 0))
+            unbroken -= set(np.unique((start + np.flatnonzero(broken)) // stretch).tolist())
             first_break = min(first_break, start + int(broken.argmax()))
             lost += float(steps[steps > longest].sum())
             rewound += float(steps[steps < 0].sum())
@@ -63,7 +70,16 @@ def timebase(times: np.ndarray) -> Timebase | None:
     rounding = min(max((breaks + 1) * (high - low) / span, 1e-9), _MAX_ROUNDING)
     rate = roundest((len(times) - 1 - breaks) / span, rounding)
     mean_rate = (len(times) - 1) / (span + lost)
-    return Timebase(rate, mean_rate, breaks, restarts, lost, skipped + first_break)
+    two_rates = _two_rates(_steps(times[::stretch])[sorted(unbroken)], stretch, high)
+    return Timebase(rate, mean_rate, breaks, restarts, lost, skipped + first_break, two_rates)
+
+
+def _two_rates(spans: np.ndarray, samples: int, step: float) -> tuple[float, float] | None:
+    """`spans` are the times that equally many `samples` took, each good to a `step`."""
+    spans = spans[spans > 0]
+    if not len(spans) or spans.max() - spans.min() <= _MAX_DRIFT * spans.max() + 2 * step:
+        return None
+    return samples / float(spans.max()), samples / float(spans.min())
 
 
 def _steps(times: np.ndarray) -> np.ndarray:
