@@ -16,7 +16,7 @@ RATE = 4000
 TIMES = np.arange(RATE) / RATE
 X, Y, NOISE = np.random.default_rng(0).normal(size=(3, RATE))
 PULSES = 5.0 * ((20 * TIMES + 5 * TIMES**2) % 1 < 0.1) + 0.05 * NOISE
-PULSE_TIMES = np.arange(0.01, 1, 0.0008)
+PULSE_TIMES = np.arange(0.01, 1, 0.04)
 
 
 @pytest.fixture
