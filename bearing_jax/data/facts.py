@@ -14,7 +14,7 @@ from bearing_jax.data.recording import Recording
 from bearing_jax.errors import InputError
 from bearing_jax.physics.bearings import Bearing
 from bearing_jax.physics.machine_class import read_machine_class
-from bearing_jax.physics.number_lists import as_text
+from bearing_jax.physics.number_lists import as_text, is_several
 from bearing_jax.physics.units import read_sensitivity, read_unit
 
 OneBearing = str | int | Iterable[float]
@@ -89,7 +89,7 @@ def read_speed(
     ends: tuple[float, ...]
     if isinstance(value, str):
         ends = parse_range(value, SPEED, scale, decimal) or (parse(value, SPEED, scale, decimal),)
-    elif isinstance(value, Iterable) and getattr(value, "size", None) != 1:
+    elif is_several(value) and getattr(value, "size", None) != 1:
         ends = tuple(_number(end, SPEED, decimal) for end in value)
     else:
         ends = (_number(value, SPEED, decimal),)
@@ -163,9 +163,8 @@ def _pulses(value: object, decimal: str | None) -> float:
     return pulses
 
 
-def _channels(value: Any) -> str | tuple[str, ...] | None:
-    several = isinstance(value, Iterable) and not isinstance(value, str)
-    names = tuple(dict.fromkeys(map(_channel, value if several else [value])))
+def _channels(value: object) -> str | tuple[str, ...] | None:
+    names = tuple(dict.fromkeys(map(_channel, value if is_several(value) else [value])))
     return names[0] if len(names) == 1 else names or None
 
 

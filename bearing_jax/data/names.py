@@ -31,7 +31,7 @@ SHORT_LABELS = (
 """They may as well mean heavy, grade I or type B, so the other labels of their set decide."""
 
 _BLANK = {"", "-", "?", "n/a", "na", "#n/a", "nan", "null", "unknown", "unlabelled", "unlabeled"}
-_FIGURES = re.compile(r"[-+_ ]*\d[\d.]*(_?(hp|kw|k?n|nm|rpm|hz)(?![a-z]))?", re.IGNORECASE)
+_FIGURES = re.compile(r"[-+_ ]{0,3}\d[\d.]*(_?(hp|kw|k?n|nm|rpm|hz)(?![a-z]))?", re.IGNORECASE)
 """Such as the load that `label_by` adds to a label."""
 _BALL_WITH_SIZE = re.compile(r"b_?0\d\d(_\d+)*")  # CWRU's B007.
 _DENIALS = {"no", "not", "non", "without", "free"}

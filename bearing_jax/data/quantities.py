@@ -49,7 +49,7 @@ _VALUE = re.compile(
     r"(?P<digits>[-+]?[.,]?\d(?:[\d.,' ]*\d)?\.?(?:e[-+]?\d+)?) ?"
     r"(?P<unit>[(\[]?[^\W\d_][\w/ ^-]*\.?[)\]]?|/ ?min)?"
 )
-_PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?")
+_PLAIN = re.compile(r"[-+]?(\d+(?:[.,]\d*)?|[.,]\d+)(e[-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[.,' ])\d{3}(\1\d{3})*(?P<end>(?!\1)[.,]\d+)?")
 _RANGE = re.compile(r"(.*?[\da-z]) ?(?:\.{2,3}|[-~\u2013\u2014]|to) ?(\d.*)")
 

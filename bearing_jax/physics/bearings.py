@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bearing_jax.errors import InputError
 from bearing_jax.physics.designations import Designation, read_designation
 from bearing_jax.physics.kinematics import FaultOrders, fault_orders
-from bearing_jax.physics.number_lists import as_text, numbers_in
+from bearing_jax.physics.number_lists import as_text, is_several, numbers_in
 
 BEARINGS = {
     # The drive and fan ends of the CWRU rig (SKF). Both reproduce its published orders.
@@ -24,6 +24,8 @@ BEARINGS = {
 
 _GEOMETRY = "--bearing=BALLS,BALL_DIAMETER,PITCH_DIAMETER[,CONTACT_ANGLE]"
 _ORDERS = "--orders=BPFO,BPFI,BSF,FTF"
+MAX_CHARACTERS = 400
+"""Of one flag or cell, which is room for a dozen bearings."""
 _AND = re.compile(r"(?<!\de)\+|[&|\n]|\band\b", re.IGNORECASE)
 _FIRST_DESIGNATION = 600
 """No bearing has so many balls, so a list of numbers from here up lists designations."""
@@ -86,6 +88,8 @@ def read_bearings(value: object, table: BearingTable) -> list[Bearing]:
     """From designations or geometries, one or several. An unknown name is kept, without orders."""
     bearings = []
     for text in _texts(value):
+        if len(text) > MAX_CHARACTERS:
+            raise InputError(f"The bearing {text[:30]!r}... is past {MAX_CHARACTERS} characters.")
         for part in [text] if table.lists(text) else _parts(text):
             numbers = numbers_in(part)
             if len(numbers) > 1 and numbers[0] < _FIRST_DESIGNATION:
@@ -118,7 +122,7 @@ def _spelled(numbers: Sequence[float]) -> str:
 
 def _texts(value: object) -> list[str]:
     """A script's `(9, 7.94, 39.04)` is one bearing, and its `["6205", (9, 7.94, 39.04)]` two."""
-    if isinstance(value, str) or not isinstance(value, Iterable):
+    if not is_several(value):
         return [as_text(value)]
     texts = [as_text(item) for item in value]
     return [";".join(texts)] if len(numbers_in(";".join(texts))) == len(texts) else texts

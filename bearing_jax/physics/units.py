@@ -42,7 +42,7 @@ _SPELLINGS = {
     "V": "v|volts?",
     "mV": "mv|millivolts?",
 }
-_SENSITIVITY = re.compile(r"(\d+\.?\d*|\.\d+|\d+,\d\d?|0,\d+) *([a-z]+) *(?:/|per) *(.+)", re.I)
+_SENSITIVITY = re.compile(r"(\d+(?:\.\d*)?|\.\d+|\d+,\d\d?|0,\d+) *([a-z]+) *(?:/|per) *(.+)", re.I)
 
 
 def standard_unit(text: str) -> str | None:
