@@ -20,6 +20,7 @@ from bearing_jax.data.loading import load
 from bearing_jax.data.points import pair_baselines
 from bearing_jax.data.recording import Recording
 from bearing_jax.diagnosis.judge import LACKS_FACTS, describe, judge
+from bearing_jax.diagnosis.levels import with_levels
 from bearing_jax.diagnosis.verdict import Finding, Verdict, unusable
 from bearing_jax.diagnosis.vetting import Candidate, choose, vet
 from bearing_jax.errors import InputError
@@ -113,6 +114,7 @@ def findings(
             lacking.append(f"{name}: {reason}. Give that, or a trained --model.")
             if len(lacking) == len(found):
                 raise InputError(lacking[0])
+        finding = with_levels(finding)
         yield replace(finding, columns=each.columns) if isinstance(each, Entry) else finding
 
 

@@ -1,11 +1,12 @@
 """What a diagnosis gives: the answer, and what it rests on."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 
 import numpy as np
 
 from bearing_jax.data.recording import UNUSABLE, Recording
+from bearing_jax.diagnosis.severity import Severity
 from bearing_jax.physics.kinematics import FaultOrders
 
 NORMAL = "normal"
@@ -23,6 +24,14 @@ class Verdict:
     probabilities: dict[str, float]
     """By class name: the mean over the windows."""
     reasons: list[str]
+    _: KW_ONLY
+    rms: float | None = None
+    """Of the first channel, about its mean and in the file's unit."""
+    velocity_mm_s: float | None = None
+    """It and the next three are as in a `Severity`, and None without a unit."""
+    zone: str | None = None
+    peak_g: float | None = None
+    carrier: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +72,7 @@ class Finding:
     """In dB: how far the band that rose most lies above the baseline's."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """Every cell of its manifest row, by normalised header."""
+    severity: Severity | None = None
 
 
 def unusable(path: str, reasons: Iterable[str]) -> Verdict:

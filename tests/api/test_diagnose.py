@@ -63,7 +63,7 @@ def test_a_fresh_process_needs_only_the_model(tiny_run, model, tmp_path):
     (tmp_path / "data/normal2.npy").write_bytes(b"\x93NUMPY")
     rows = launch("diagnose", manifest, f"--model={tmp_path}")
     assert [row["verdict"] for row in rows] == ["inner", "unusable", "outer", "uncertain"]
-    assert set(rows[0]) == {"path", "verdict", "confidence", "probabilities", "reasons"}
+    assert set(rows[0]) >= {"path", "verdict", "confidence", "probabilities", "reasons"}
     assert rows[3]["probabilities"] == pytest.approx(diagnose(mixed, model)[0].probabilities)
 
 
