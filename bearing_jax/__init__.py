@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from bearing_jax.api.diagnose import load_model as load_model
     from bearing_jax.api.export import export as export
     from bearing_jax.api.inspect import inspect as inspect
+    from bearing_jax.api.monitor import monitor as monitor
     from bearing_jax.api.study import study as study
     from bearing_jax.api.train import train as train
     from bearing_jax.compile_cache import enable_compile_cache as enable_compile_cache
@@ -35,6 +36,7 @@ _EXPORTS = {
     "inspect": "api.inspect",
     "load_config": "api.configs",
     "load_model": "api.diagnose",
+    "monitor": "api.monitor",
     "register_method": "methods",
     "register_network": "models.network",
     "study": "api.study",

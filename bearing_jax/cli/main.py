@@ -11,11 +11,13 @@ from absl import flags
 from bearing_jax.cli.streams import outliving_readers
 from bearing_jax.errors import DivergedError, InputError
 
-# Each is a module here with `define_flags(values, argv)` and `run(values, arguments)`.
+# Each is a module here with `define_flags(values, argv)` and `run(values, arguments)`,
+# which may return an exit status.
 COMMANDS = {
     "train": "Train on a labelled source, adapt to a target, score and save. The default command.",
     "study": "Run tasks by methods by seeds, and write the table.",
     "diagnose": "Give a verdict for each recording, with the bundled model or a saved one.",
+    "monitor": "Follow each measuring point of a route, and say which need attention.",
     "inspect": "Show what the program sees in a file: channels, rate, length and quality.",
     "data": "Find or download a public dataset, verify it, and write its manifest.",
     "export": "Write a model, with its preprocessing, as a serialised jax.export function.",
@@ -32,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         # A console or a pipe on Windows cannot show every file's name.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        _dispatch(list(sys.argv[1:] if argv is None else argv))
+        return _dispatch(list(sys.argv[1:] if argv is None else argv))
     except InputError as error:
         return _fail(2, error)
     except flags.Error as error:
@@ -40,11 +42,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (DivergedError, OSError) as error:
         return _fail(1, error)
     except KeyboardInterrupt:
-        return _fail(130, "Interrupted. Training resumes when its command is run again.")
-    return 0
+        return _fail(
+            130, "Interrupted. Training and monitoring resume when the command is run again."
+        )
 
 
-def _dispatch(argv: list[str]) -> None:
+def _dispatch(argv: list[str]) -> int:
     # Only the first word can be the command: a later "data" or "train" may be a folder.
     named = argv.pop(0) if argv and not argv[0].startswith("-") and argv[0] != "help" else None
     if named and named not in COMMANDS:
@@ -54,11 +57,11 @@ def _dispatch(argv: list[str]) -> None:
     if _HELP & set(argv[:1] + [each for each in argv if each.startswith("-")]):
         command.define_flags(values, [])
         print(_usage(command.__doc__ or "", values, with_commands=not named))
-        return
+        return 0
     command.define_flags(values, argv)
     arguments = values(["bearing-jax", *argv])[1:]
     _refuse_repeats(values)
-    command.run(values, arguments)
+    return command.run(values, arguments) or 0
 
 
 def _refuse_repeats(values: flags.FlagValues) -> None:

@@ -21,6 +21,7 @@ _PATH = re.compile(r"(file|relative|recording)?_?path|file(_?name)?|recording")
 _FILE_NAME = re.compile(r".*\.[A-Za-z]\w{0,7}")
 _LONGEST_PATH = 250
 _Locate = Callable[[str], Path]
+Wanted = Callable[[Sequence[str], Sequence[str], str], bool]
 
 
 def is_manifest(path: Path) -> bool:
@@ -39,8 +40,11 @@ def is_manifest(path: Path) -> bool:
     return any(_lists_files(sheet, locator(path.parent)) for sheet in sheets)
 
 
-def read_manifest(path: Path, hints: Hints) -> list[Entry]:
-    """Its rows, with `hints` filling what they leave blank. An impossible one has a `problem`."""
+def read_manifest(path: Path, hints: Hints, wanted: Wanted | None = None) -> list[Entry]:
+    """Its rows, with `hints` filling what they leave blank. An impossible one has a `problem`.
+
+    `wanted` is asked about each row first, with the header, its cells and its path.
+    """
     with naming(path):
         sheets, locate = _sheets(path, whole=True), locator(path.parent)
         if not sheets:
@@ -49,9 +53,9 @@ def read_manifest(path: Path, hints: Hints) -> list[Entry]:
         entries = [
             entry
             for sheet in sheets
-            for entry in _entries(sheet, path, locate, hints, one_of_several=len(sheets) > 1)
+            for entry in _entries(sheet, path, locate, hints, len(sheets) > 1, wanted)
         ]
-        if not entries:
+        if not entries and not wanted:
             raise InputError("lists no recordings. Add a row for each below the header.")
         return with_labels_spelled_out(entries)
 
@@ -97,7 +101,12 @@ def _recording_rows(sheet: Sheet, locate: _Locate) -> Iterator[tuple[int, str, l
 
 
 def _entries(
-    sheet: Sheet, manifest: Path, locate: _Locate, defaults: Hints, one_of_several: bool
+    sheet: Sheet,
+    manifest: Path,
+    locate: _Locate,
+    defaults: Hints,
+    one_of_several: bool,
+    wanted: Wanted | None,
 ) -> Iterator[Entry]:
     _check_header(sheet.header)
     _check_quotes(sheet)
@@ -109,6 +118,8 @@ def _entries(
     sheet_column = {"sheet": sheet.name} if one_of_several else {}
     place = f"{manifest}: sheet {sheet.name}," if one_of_several else f"{manifest}:"
     for number, typed, row in _recording_rows(sheet, locate):
+        if wanted and not wanted(sheet.header, row, typed):
+            continue
         columns = sheet_column | columns_of(row) | {"path": typed}
         notes: tuple[str, ...]
         path, hints, notes, problem = manifest, defaults, (), None

@@ -1,6 +1,8 @@
 """Which measuring point a manifest's row belongs to. A point is one place on one machine."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 Columns = Mapping[str, str]
 _POINT_COLUMNS = ("machine", "asset", "point", "sensor")
@@ -9,7 +11,11 @@ _POINT_COLUMNS = ("machine", "asset", "point", "sensor")
 def machine_of(columns: Columns) -> str:
     """What tells a row's measuring point from the others'. Each has a trend of its own."""
     # A machine's trend goes on when its bearing is replaced.
-    return ", ".join(_named(columns).values()) or columns.get("specimen", "")
+    return named_machine(columns) or columns.get("specimen", "")
+
+
+def named_machine(columns: Columns) -> str:
+    return ", ".join(_named(columns).values())
 
 
 def point_key(name: str) -> str:
@@ -24,14 +30,23 @@ def pair_baselines(recordings: Sequence[Columns], baselines: Sequence[Columns]) 
     """
     points, known = [_point(each) for each in recordings], [_point(each) for each in baselines]
     distinct = set(points)
-    is_clear = {old: _is_one([new for new in distinct if _is_one([old, new])]) for old in known}
-    fitting = {}
-    for new in distinct:
-        fits = [old for old in is_clear if old == new]
-        fits = fits or [old for old in is_clear if is_clear[old] and _is_one([old, new])]
-        fitting[new] = [at for at, old in enumerate(known) if old in fits] if _is_one(fits) else []
+    places = defaultdict(list)
+    for at, old in enumerate(known):
+        places[old].append(at)
+
+    @cache
+    def is_clear(old: _Point) -> bool:
+        return _is_one([new for new in distinct if _is_one([old, new])])
+
+    @cache
+    def fitting(new: _Point) -> list[int]:
+        if new in places:
+            return places[new]
+        fits = [old for old in places if _is_one([old, new]) and is_clear(old)]
+        return sorted(at for old in fits for at in places[old]) if _is_one(fits) else []
+
     return [
-        _on_channel(row.get("channel", ""), fitting[point], baselines)
+        _on_channel(row.get("channel", ""), fitting(point), baselines)
         for row, point in zip(recordings, points, strict=True)
     ]
 

@@ -13,7 +13,7 @@ from bearing_jax.data.readers.failures import naming
 from bearing_jax.data.readers.formats import SUFFIXES, TEXT, identify
 from bearing_jax.errors import InputError
 
-_LITTER = re.compile(
+LITTER = re.compile(
     r"[.~].*|__macosx|__pycache__|@eadir|(readme|licen[cs]e)\b.*"
     r"|.*\.(md|json|ya?ml|toml|ini|xml|html?|svg|py|m|ipynb|pdf|docx|pptx|zip|bak|tdms_index)",
     re.IGNORECASE,
@@ -21,7 +21,8 @@ _LITTER = re.compile(
 _UNREADABLE = (".mp3", ".m4a", ".aac", ".ogg", ".opus", ".wma", ".aif", ".aiff", ".mf4", ".mdf")
 _PACKED = (".gz", ".bz2", ".xz")
 """Such recordings get a row that says why they cannot be read, rather than none."""
-_MAX_DEPTH = 8
+MAX_DEPTH = 8
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".ods")
 VERDICT_COLUMNS = ("path", "verdict", "confidence")
 """How the table of `diagnose --csv` begins."""
 
@@ -54,7 +55,7 @@ def _manifest_in(folder: Path) -> Path | None:
     tables = [
         child
         for child in _children(folder)
-        if child.is_file() and child.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx", ".ods")
+        if child.is_file() and child.suffix.lower() in TABLE_SUFFIXES
     ]
     named = [table for table in tables if table.stem.lower() == "manifest"]
     manifests = named or [table for table in tables if is_manifest(table)]
@@ -65,7 +66,7 @@ def _manifest_in(folder: Path) -> Path | None:
 
 def _folder_entries(root: Path, hints: Hints) -> list[Entry]:
     children = _children(root)
-    loose = [child for child in children if child.is_file() and _is_recording(child)]
+    loose = [child for child in children if child.is_file() and is_recording(child)]
     classes = {child: files for child in children if child.is_dir() and (files := _under(child))}
     if not classes:
         if not loose:
@@ -103,13 +104,13 @@ def _refuse_extra_level(classes: dict[Path, list[Path]]) -> None:
 
 
 def _children(folder: Path) -> list[Path]:
-    named = (child for child in folder.iterdir() if not _LITTER.fullmatch(child.name))
+    named = (child for child in folder.iterdir() if not LITTER.fullmatch(child.name))
     kept = (child for child in named if not (child.is_file() and is_verdict_table(child)))
     return sorted(kept, key=counting_order)
 
 
 def _under(folder: Path, depth: int = 0) -> list[Path]:
-    if depth > _MAX_DEPTH:
+    if depth > MAX_DEPTH:
         raise InputError(
             f"{folder} lies too deep, as in a loop of links. List files in a manifest."
         )
@@ -117,12 +118,12 @@ def _under(folder: Path, depth: int = 0) -> list[Path]:
     for child in _children(folder):
         if child.is_dir():
             files += _under(child, depth + 1)
-        elif _is_recording(child) and not (depth == 0 and child.stem.lower() == "manifest"):
+        elif is_recording(child) and not (depth == 0 and child.stem.lower() == "manifest"):
             files.append(child)
     return files
 
 
-def _is_recording(path: Path) -> bool:
+def is_recording(path: Path) -> bool:
     """A known extension counts even if the file is damaged. Otherwise notes have few digits."""
     if path.suffix.lower() in (*SUFFIXES, *_UNREADABLE):
         return True

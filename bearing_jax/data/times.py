@@ -1,4 +1,4 @@
-"""A manifest's `time` column as positions along a trend."""
+"""A manifest's `time` column, or the dates in files' names, as positions along a trend."""
 
 import contextlib
 import re
@@ -13,7 +13,21 @@ _COMPACT_DATE = re.compile(r"(19|20)\d\d(0\d|1[012])[0-3]\d(\d{4}|\d{6})?")
 _YEAR_FIRST = re.compile(r"\d{4}([-./ ]\d\d?){4,5}")
 _SHORT_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)?", re.I)
+_ISO_START = re.compile(r"\d{4}-\d\d-\d\d($|[T ]\d\d:)")
 _ORDERS = {"/": ("dmy", "mdy"), ".": ("dmy",), "-": ("dmy", "mdy", "ymd")}
+_TIME_OF_DAY = (
+    r"(?:[-_ .T/]{0,3}([01]\d|2[0-3])[-_.:h]?([0-5]\d)(?:[-_.:m]?([0-5]\d))?(?![\d]|rpm|hz))?"
+)
+_NAMED_DATE = re.compile(
+    r"(?<!\d)((?:19|20)\d\d)([-_./]?)(0[1-9]|1[012])\2(0[1-9]|[12]\d|3[01])"
+    + _TIME_OF_DAY
+    + r"(?!\d)",
+    re.IGNORECASE,
+)
+_NAMED_DAY_FIRST = re.compile(
+    r"(?<!\d)([0-3]\d)([-_.])([0-3]\d)\2((?:19|20)\d\d)" + _TIME_OF_DAY + r"(?!\d)", re.IGNORECASE
+)
+_NAMED_EPOCH = re.compile(r"(?<!\d)(1\d{9})(\d{3})?(?!\d)")
 _FIX = "Write every time as in 2025-03-31 or 2025-03-31 14:30, or every one as a plain number."
 
 
@@ -22,6 +36,21 @@ def time_of(columns: Mapping[str, str]) -> str:
     date = columns.get("date", "").removesuffix("T00:00:00")
     time = next(filter(None, map(columns.get, _TIME_COLUMNS)), "")
     return f"{date} {time}".strip() if _CLOCK.fullmatch(time) else time or date
+
+
+def split_at_date(name: str) -> tuple[str, str, str]:
+    """What stands before the last date in a file's name or path, that date, and what follows."""
+    for pattern in (_NAMED_DATE, _NAMED_DAY_FIRST):
+        for match in reversed(list(pattern.finditer(name))):
+            first, mark, second, third, *clock = match.groups()
+            # A stop says that the day comes first, and a slash leaves that to `positions`.
+            mark = "-" if pattern is _NAMED_DATE else "." if mark == "." else "/"
+            time = f"{mark.join([first, second, third])} {':'.join(filter(None, clock))}"
+            return name[: match.start()], time.strip(), name[match.end() :]
+    if epoch := _NAMED_EPOCH.search(name):
+        time = f"{datetime.fromtimestamp(int(epoch[1]), UTC):%Y-%m-%d %H:%M:%S}"
+        return name[: epoch.start()], time, name[epoch.end() :]
+    return name, "", ""
 
 
 def positions(rows: Sequence[tuple[str, str]]) -> list[float | None]:
@@ -100,6 +129,9 @@ def _respelled(match: re.Match[str], order: str) -> str | None:
 
 
 def _moment(cell: str, text: str) -> datetime:
+    if _ISO_START.match(text):
+        with contextlib.suppress(ValueError):  # Fifty times as fast as what follows.
+            return datetime.fromisoformat(text)
     from dateutil.parser import parse
 
     text = text.replace("_", " ")

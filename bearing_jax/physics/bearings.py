@@ -54,6 +54,9 @@ class BearingTable:
         self._own = {name_parts(row.name): row for row in rows}
         self._found: dict[str, Bearing] = {}
 
+    def __repr__(self) -> str:
+        return f"BearingTable({list(self._own.values())!r})"
+
     def lists(self, name: str) -> bool:
         return name_parts(name) in self._own
 

@@ -6,14 +6,18 @@ Paths are drawn in a square of `SIDE` units, which the page stretches over the p
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 SIDE = 1000
 
-_WAVEFORM_COLUMNS = 500
+TREND_COLUMNS = 200
+
+_WAVEFORM_COLUMNS = 400
+_SPECTRUM_COLUMNS = 400
+_DECIBELS_SHOWN = 80
 _MAX_BARS = 100
 
 
@@ -27,7 +31,10 @@ class Scale(NamedTuple):
     high: float
 
     def __call__(self, value: float) -> float:
-        return round(100 * (value - self.low) / (self.high - self.low), 2)
+        return round(float(100 * (value - self.low) / (self.high - self.low)), 2)
+
+    def share(self, values: np.ndarray) -> np.ndarray:
+        return 100 * (values - self.low) / (self.high - self.low)
 
     def ticks(self, most: int) -> list[Tick]:
         """At multiples of 1, 2 or 5 times a power of ten."""
@@ -45,6 +52,12 @@ class Dot(NamedTuple):
     title: str
 
 
+class Span(NamedTuple):
+    start: float
+    width: float
+    style: str
+
+
 @dataclass(frozen=True)
 class Chart:
     x_ticks: Sequence[Tick]
@@ -55,6 +68,10 @@ class Chart:
     areas: Sequence[tuple[str, str]] = ()
     """Each one's style and path."""
     dots: Sequence[Dot] = ()
+    spans: Sequence[Span] = ()
+    """A strip of colours under the plot."""
+    marks: Sequence[Tick] = ()
+    """Upright lines with a word above each."""
 
 
 def waveform(signal: np.ndarray, sample_rate: float) -> Chart | None:
@@ -79,6 +96,8 @@ def spectrum(
     values: np.ndarray,
     reference: np.ndarray | None = None,
     least_top: float = 0,
+    marks: Sequence[Tick] = (),
+    most_ticks: int = 10,
 ) -> Chart:
     """With the highest value of each stretch, so that no line is skipped."""
     shown = np.flatnonzero(axis <= x.high)
@@ -88,7 +107,19 @@ def spectrum(
     y = Scale(0, 1.05 * max(float(peaks.max()), least_top) or 1)
     middles = np.add.reduceat(axis[shown], starts) / np.diff(starts, append=len(shown))
     line, *others = (_line(x, middles, y, each) for each in peaks)
-    return Chart(x.ticks(10), y.ticks(5), line, "".join(others))
+    return Chart(x.ticks(most_ticks), y.ticks(5), line, "".join(others), marks=marks)
+
+
+def decibels(hertz: np.ndarray, levels: np.ndarray) -> Chart:
+    """With the highest value of each stretch."""
+    starts = np.arange(1, len(hertz), -(-len(hertz) // _SPECTRUM_COLUMNS))
+    peaks = np.maximum.reduceat(levels, starts)
+    top = float(peaks.max()) + 3
+    x, y = (
+        Scale(0, float(hertz[-1])),
+        Scale(max(float(peaks.min()) - 3, top - _DECIBELS_SHOWN), top),
+    )
+    return Chart(x.ticks(5), y.ticks(4), _line(x, hertz[starts], y, peaks.clip(y.low)))
 
 
 def stacked_shares(shares: np.ndarray, styles: Sequence[str], seconds: float) -> Chart:
@@ -109,19 +140,26 @@ def stacked_shares(shares: np.ndarray, styles: Sequence[str], seconds: float) ->
     return Chart(Scale(0, seconds).ticks(8), y_ticks, areas=areas)
 
 
-def trend(points: Sequence[Dot], labels: Sequence[str], least_top: float = 0) -> Chart:
-    """Of points in order of time and in their own units. The outer `labels` become ticks."""
-    times, values = (np.array(each) for each in list(zip(*points, strict=True))[:2])
-    margin = 0.03 * (times[-1] - times[0]) or max(abs(times[0]), 1)
-    x = Scale(times[0] - margin, times[-1] + margin)
+def trend(
+    frame: Chart,
+    x: Scale,
+    times: np.ndarray,
+    values: np.ndarray,
+    dots: Sequence[Dot],
+    least_top: float,
+) -> Chart:
+    """Draws into a `frame` that has the time axis, with the highest value of each stretch."""
     y = Scale(1.08 * min(values.min(), 0), 1.08 * max(values.max(), least_top) or 1)
-    ticks = [Tick(x(times[end]), labels[end]) for end in (0, -1)]
-    dots = [point._replace(x=x(point.x), y=y(point.y)) for point in points]
-    return Chart(ticks, y.ticks(4), _line(x, times, y, values), dots=dots)
+    columns = (x.share(times) * TREND_COLUMNS / 100).astype(int)
+    starts = np.flatnonzero(np.diff(columns, prepend=-1))
+    line = _line(x, times[starts], y, np.maximum.reduceat(values, starts))
+    placed = [dot._replace(x=x(dot.x), y=y(dot.y)) for dot in dots]
+    return replace(frame, y_ticks=y.ticks(4), line=line, dots=placed)
 
 
 def _line(x: Scale, across: np.ndarray, y: Scale, up: np.ndarray) -> str:
     """In whole steps from each point to the next, which take the fewest characters."""
     shares = (across - x.low) / (x.high - x.low), (y.high - up) / (y.high - y.low)
     steps = np.diff(np.rint(SIDE * np.stack(shares, 1)).astype(int), axis=0, prepend=0)
-    return "m" + " ".join(map(str, steps[np.r_[True, steps[1:].any(1)]].ravel())).replace(" -", "-")
+    moves = steps[np.r_[True, steps[1:].any(1)]].ravel().tolist()
+    return "m" + " ".join(map(str, moves)).replace(" -", "-")

@@ -1,72 +1,60 @@
 """What a report keeps of every finding, once the recording has left memory."""
 
-import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from bearing_jax.data.names import is_healthy
-from bearing_jax.data.points import machine_of
-from bearing_jax.data.recording import UNCERTAIN, UNUSABLE, Recording
-from bearing_jax.data.times import time_of
-from bearing_jax.diagnosis.verdict import NORMAL, Finding, Verdict
-from bearing_jax.dsp.quality import rms
+from bearing_jax.data.recording import UNCERTAIN
+from bearing_jax.diagnosis.severity import ROUGH_ZONES
+from bearing_jax.diagnosis.verdict import Verdict
+from bearing_jax.monitoring.course import State
+from bearing_jax.monitoring.reading import Reading
+from bearing_jax.monitoring.verdicts import state_of
 
-FAULT = "fault"
-STATES = (FAULT, UNCERTAIN, UNUSABLE, NORMAL)
+STATES = (State.ALARM, State.WATCH, State.NO_DATA, State.OK)
 """The worst first. A recording that cannot be judged needs attention before a healthy one."""
+
+_TITLES = {
+    "inner": "Inner race fault",
+    "outer": "Outer race fault",
+    "ball": "Rolling element fault",
+    "normal": "No bearing fault seen",
+    "uncertain": "Uncertain",
+    "unusable": "Unusable",
+}
 
 
 @dataclass(frozen=True)
 class Summary:
     verdict: Verdict
-    state: str
-    """One of `STATES`."""
+    reading: Reading
     time: str
     machine: str
     channel: str
-    rpm: float | None
-    rms: float | None
     level_change: float | None
-    strengths: dict[str, float]
+
+    @property
+    def state(self) -> State:
+        return state_of(self.reading)
 
     @property
     def depth(self) -> float | None:
-        """Of the deepest fault's lines."""
-        return max(self.strengths.values(), default=None)
-
-    @property
-    def concern(self) -> float:
-        """The probability of the classes that are not healthy."""
-        shares = self.verdict.probabilities.items()
-        return sum(share for name, share in shares if state_of(name) != NORMAL)
+        """Of the named fault's lines."""
+        return self.reading.vitals.depths.get(self.reading.fault or "")
 
     @property
     def badness(self) -> tuple[float, ...]:
-        depth = self.depth if self.state == FAULT else None
-        return -STATES.index(self.state), depth or 0, self.concern
+        shares = self.verdict.probabilities.items()
+        concern = sum(share for name, share in shares if not is_healthy(name))
+        return -STATES.index(self.state), self.depth or 0, concern
 
 
-def summarise(finding: Finding) -> Summary:
-    recording, evidence = finding.recording, finding.evidence
-    return Summary(
-        verdict=finding.verdict,
-        state=state_of(finding.verdict.verdict),
-        time=time_of(finding.columns),
-        machine=machine_of(finding.columns),
-        channel=finding.columns.get("channel", ""),
-        rpm=evidence.rpm if evidence else recording.rpm if recording else None,
-        rms=_level(recording) if recording and has_waveform(recording) else None,
-        level_change=finding.level_change,
-        strengths=evidence.strengths if evidence else {},
-    )
-
-
-def state_of(name: str) -> str:
-    """Any class that is not named as healthy counts as a fault."""
-    if name in (UNCERTAIN, UNUSABLE):
-        return name
-    return NORMAL if is_healthy(name) else FAULT
+def heading(reading: Reading) -> str:
+    title, severity = _TITLES.get(reading.verdict, reading.verdict), reading.severity
+    if severity is None or not severity.is_rough:
+        return title
+    if reading.fault:
+        return f"{title}, zone {severity.zone}"
+    return f"Rough: zone {severity.zone}"
 
 
 def percent(share: float) -> str:
@@ -79,19 +67,7 @@ def confidence(verdict: Verdict) -> str:
     if not verdict.probabilities:
         return ""
     likeliest = max(verdict.probabilities, key=verdict.probabilities.__getitem__)
-    if verdict.verdict == UNCERTAIN and state_of(likeliest) == NORMAL:
+    if is_healthy(likeliest) and (verdict.verdict == UNCERTAIN or verdict.zone in ROUGH_ZONES):
         return ""  # It would read as an all-clear.
     share = percent(verdict.confidence)
     return share if likeliest == verdict.verdict else f"leans {likeliest} ({share})"
-
-
-def has_waveform(recording: Recording) -> bool:
-    """An unusable recording may be any array at all."""
-    signal, has_rate = recording.signal, 0 < recording.sample_rate < math.inf
-    return has_rate and signal.ndim == 1 and signal.dtype.kind in "fiu" and len(signal) > 1
-
-
-def _level(recording: Recording) -> float | None:
-    with np.errstate(all="ignore"):
-        level = rms(recording.signal)
-    return level if math.isfinite(level) else None

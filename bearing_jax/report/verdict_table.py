@@ -21,16 +21,25 @@ def verdict_table(summaries: Sequence[Summary]) -> str:
             *(f"depth_{fault}" for fault in FAULTS),
             *(f"probability_{name}" for name in classes),
             "reasons",
+            *("velocity_mm_s", "zone", "peak_g"),
         ]
     )
     for each in summaries:
-        verdict = each.verdict
+        verdict, reading, severity = each.verdict, each.reading, each.reading.severity
         row = [
             *(verdict.path, verdict.verdict, verdict.confidence if verdict.probabilities else None),
-            *(each.time, each.machine, each.channel, each.rpm, each.rms, each.level_change),
-            *map(each.strengths.get, FAULTS),
+            *(
+                each.time,
+                each.machine,
+                each.channel,
+                reading.vitals.rpm,
+                reading.rms,
+                each.level_change,
+            ),
+            *map(reading.vitals.depths.get, FAULTS),
             *map(verdict.probabilities.get, classes),
             "; ".join(verdict.reasons),
+            *((severity.velocity_mm_s, severity.zone, severity.peak_g) if severity else [None] * 3),
         ]
         writer.writerow(map(_cell, row))
     return text.getvalue()

@@ -34,6 +34,18 @@ def table(path):
         return list(csv.DictReader(file))
 
 
+def points(page):
+    return re.findall(r'<a href="#p\d+">(.*?)</a>', page)
+
+
+def route_page(rows):
+    """Of (machine, file, day of March) rows."""
+    lines = [f"{name},{machine},2025-03-{day:02}" for machine, name, day in rows]
+    Path("list.csv").write_text("\n".join(["path,machine,time", *lines]))
+    diagnose("list.csv", report="page.html", **MACHINE)
+    return Path("page.html").read_text(encoding="utf-8")
+
+
 def test_the_command_writes_what_it_prints(folder, capsys):
     np.save("also.npy", 1.1 * simulated("normal"))
     outputs = ["--report=page.html", "--csv=out.csv", "--json"]
@@ -112,7 +124,7 @@ def test_channels_recorded_together_have_a_trend_each(folder):
     Path("list.csv").write_text("\n".join(["path,channel,time,machine", *rows]))
     diagnose("list.csv", report="page.html", **MACHINE)
     page = Path("page.html").read_text(encoding="utf-8")
-    assert re.findall(r"<h3>(.*?):", page) == ["Pump 1", "Pump 0"]
+    assert points(page) == ["Pump, 1", "Pump, 0"]
 
 
 @pytest.mark.filterwarnings("error")
@@ -129,4 +141,43 @@ def test_any_unusable_recording_has_its_place(folder):
 def test_a_trained_model_needs_no_speed_for_a_page(tiny_run, tmp_path):
     diagnose(support.tiny_recordings(2)[::2], tiny_run, report=tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
-    assert page.count("Marking the fault orders needs the speed") == 2
+    assert page.count("<b>Spectrum</b>") == 2
+
+
+def test_a_faulty_pump_leads_the_repaired_fans_with_its_first_and_latest_charts(
+    folder, monkeypatch
+):
+    monkeypatch.setattr(reporting, "MAX_DRAWN", 1)
+    fans = [(f"Fan {n}", *each) for n in range(3) for each in (("late.npy", 1), ("new.npy", 2))]
+    pump = [("Pump", "=1+1.npy", 4), ("Pump", "=1+1.npy", 3), ("Pump", "=1+1.npy", 2)]
+    page = route_page([*fans, *pump, ("Pump", "new.npy", 1)])
+    assert points(page)[0] == "Pump"
+    assert re.search(r"Sound until 2025-03-01; outer race since 2025-03-02; \d+ dB up since", page)
+    assert re.findall(r"<h3>(.*?) <", page)[:2] == [
+        "Latest: 2025-03-04",
+        "First faulty: 2025-03-02",
+    ]
+    assert "It has no charts" not in page
+
+
+def test_one_days_route_has_no_trend(folder):
+    assert "over time" not in route_page([("Fan", "new.npy", 1), ("Pump", "late.npy", 2)])
+
+
+def test_a_point_whose_last_recordings_are_unusable_is_not_shown_as_sound(folder):
+    np.save("flat.npy", np.zeros(RATE))
+    page = route_page([("Fan", "new.npy", 1), ("Fan", "flat.npy", 8), ("Fan", "flat.npy", 15)])
+    assert re.search(r'Fan</a><td><span class="badge no_data">Unusable', page)
+    assert "no usable recording since 2025-03-08" in page
+
+
+def test_a_machine_in_zone_d_is_not_green_whatever_its_bearings_say(folder):
+    (found,) = diagnose(
+        0.4 * simulated("normal"), report="page.html", csv="out.csv", unit="g", **MACHINE
+    )
+    assert (found.verdict, found.zone, table("out.csv")[0]["zone"]) == ("normal", "D", "D")
+    assert found.velocity_mm_s == pytest.approx(18, rel=0.05)
+    assert "(1x)" in found.reasons[0]
+    page = Path("page.html").read_text(encoding="utf-8")
+    assert re.findall(r'class="verdict (\w+)"', page) == ["alarm"]
+    assert "99%" not in page.partition("<main>")[2].partition("<figure")[0]

@@ -1,0 +1,97 @@
+"""launch.py monitor MANIFEST_OR_FOLDER... --workdir=W [--report=page.html]
+
+Follows each measuring point of a route, and gives its state: learning, ok, watch, alarm or no_data.
+A folder holds a folder for each point. Run it again when there are new recordings: it reads only
+those. The exit status is 3 if a point is in alarm.
+"""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from absl import flags
+
+from bearing_jax.cli import common
+from bearing_jax.errors import InputError
+
+if TYPE_CHECKING:
+    from bearing_jax.monitoring.status import Status
+
+ALARM_STATUS = 3
+
+
+def define_flags(values: flags.FlagValues, argv: list[str]) -> None:
+    for name, text in (
+        ("workdir", "The folder that keeps the measurements from one run to the next."),
+        ("report", "The HTML page to write. The default is report.html in the workdir."),
+        ("model", "The workdir of a finished run. The default is the bundled model."),
+    ):
+        flags.DEFINE_string(name, None, text, flag_values=values)
+    for name, text in (
+        ("baseline", "Sound recordings, in place of each point's first: a manifest or folder."),
+        ("repaired", "POINT@TIME, such as 'Pump 3@2025-03-31'. It starts a new reference."),
+    ):
+        flags.DEFINE_multi_string(name, None, f"{text} May be repeated.", flag_values=values)
+    common.define_common_flags(values)
+    common.define_cache_flag(values)
+
+
+def run(values: flags.FlagValues, arguments: list[str]) -> int:
+    if not arguments:
+        raise InputError("Name the manifest or the folder to monitor.")
+    if values.workdir is None:
+        raise InputError("Give --workdir, a folder that keeps the measurements between runs.")
+    if values.model:
+        common.apply_cache_flag(values)
+    from bearing_jax.api.monitor import monitor
+
+    with _progress() as on_progress:
+        statuses = monitor(
+            arguments,
+            values.workdir,
+            baseline=values.baseline,
+            repaired=[_repair(each) for each in values.repaired or ()],
+            model=values.model,
+            report=values.report,
+            on_progress=on_progress,
+            **common.hint_arguments(values),
+        )
+    if values.json:
+        for each in statuses:
+            history = [{"time": time, "state": state} for time, state in each.history]
+            common.print_json(vars(each) | {"history": history})
+    else:
+        _print_table(statuses, values.report or f"{values.workdir.rstrip('/')}/report.html")
+    return ALARM_STATUS if any(each.state == "alarm" for each in statuses) else 0
+
+
+def _repair(text: str) -> tuple[str, str]:
+    name, _, time = text.rpartition("@")
+    if not (name.strip() and time.strip()):
+        raise InputError(f"--repaired is {text!r}. Give a point and a time: 'Pump 3@2025-03-31'.")
+    return name, time.strip()
+
+
+@contextlib.contextmanager
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    terminal = common.console(stderr=True)
+    if not terminal.is_terminal:
+        yield lambda done, total: None
+        return
+    with common.progress_bars(terminal) as bars:
+        task = bars.add_task("Measuring", total=None, status="")
+        yield lambda done, total: bars.update(task, completed=done, total=total)
+
+
+def _print_table(statuses: Sequence["Status"], page: str) -> None:
+    from rich.table import Column, Table
+
+    from bearing_jax.report.text import one_line
+
+    table = Table(Column("Point", overflow="fold"), "State", "What has happened")
+    for each in statuses:
+        is_quiet = each.state in ("ok", "learning") and not each.is_doubtful
+        words = each.summary if is_quiet else f"{each.summary} ({'; '.join(each.reasons)})"
+        table.add_row(*map(one_line, (each.machine, each.state, words)))
+    common.console().print(table)
+    common.console(stderr=True).print(f"Wrote {one_line(page)}", soft_wrap=True)

@@ -1,0 +1,140 @@
+"""What one recording says against its point's reference. Every limit of `monitor` is here."""
+
+import statistics
+from collections.abc import Sequence
+from enum import IntEnum
+
+import numpy as np
+from msgspec import Struct
+
+from bearing_jax.monitoring import reference
+from bearing_jax.monitoring.reading import OTHER_IMPACTS, Reading, Vitals
+
+WATCH_DB = 6.0
+"""In any octave band: twice the amplitude."""
+ALARM_DB = 12.0
+"""Four times the amplitude."""
+
+_SCATTERS = 3.0
+"""A point that varies by itself, as with load, must rise by this many of its own scatters."""
+_MOST_WIDENING_DB = 6.0
+_HOLD_DB = 3.0
+"""A limit that has been passed is lowered by this, so that a level beside it does not flap."""
+_STOPPED_DB = 12.0
+"""A fall of the typical band. Wear never makes a machine so much quieter."""
+_KNOWS_RUNNING = 3
+"""Sound recordings, against which a stop can be told."""
+_DEPTH_GROWTH = 2.0
+_DEPTH_SCATTERS = 5.0
+_LEAST_DEPTH = 0.05
+
+
+class Concern(IntEnum):
+    SOUND = 0
+    CHANGED = 1
+    SERIOUS = 2
+
+
+class Rise(Struct, frozen=True):
+    """Of the band that stands furthest above its limit."""
+
+    db: float
+    hertz: float
+    channel: str
+    concern: Concern
+
+
+class Growth(Struct, frozen=True):
+    """Of the lines of a fault, or of `OTHER_IMPACTS`."""
+
+    kind: str
+    depth: float
+    usual: float
+
+
+class Silence(Struct, frozen=True):
+    """A channel that has died or fallen away: the machine has stopped, or its sensor failed."""
+
+    channel: str
+    fall_db: float | None
+    """None if it has no signal at all."""
+
+
+class Grade(Struct, frozen=True):
+    concern: Concern = Concern.SOUND
+    fault: str | None = None
+    rise: Rise | None = None
+    """None without a reference."""
+    growth: Growth | None = None
+    silence: Silence | None = None
+    could_see_lines: bool = False
+    """Whether a bearing fault that was named before would have shown."""
+
+    @property
+    def is_unchanged(self) -> bool:
+        """Whatever its zone."""
+        has_risen = self.rise is not None and self.rise.concern > Concern.SOUND
+        return not (self.fault or self.growth or has_risen)
+
+
+_ZONE_CONCERNS = {"C": Concern.CHANGED, "D": Concern.SERIOUS}
+
+
+def grade(reading: Reading, peers: Sequence[Vitals], is_ready: bool, held: Concern) -> Grade:
+    """`peers` are the sound recordings to compare with, and `held` the point's concern so far."""
+    vitals = reading.vitals
+    found = reference.departures(vitals, peers) if is_ready or len(peers) >= _KNOWS_RUNNING else []
+    usual = reference.usual_depths(peers) if is_ready and vitals.depths else {}
+    silence = _silence(vitals, found, peers) if found else None
+    # In what is left when a machine stops, a neighbour's lines stand out.
+    if silence and silence.fall_db and len(vitals.channels) == 1:
+        return Grade(silence=silence)
+    rise = _rise(found, held) if is_ready and found else None
+    growth = None if silence else _growth(vitals.depths, usual)
+    grown_fault = growth.kind if growth and growth.kind != OTHER_IMPACTS else None
+    fault = reading.fault or grown_fault
+    zone = reading.severity.zone if reading.severity else None
+    concern = max(
+        Concern.SERIOUS if fault else Concern.CHANGED if growth else Concern.SOUND,
+        rise.concern if rise else Concern.SOUND,
+        _ZONE_CONCERNS.get(zone or "", Concern.SOUND),
+    )
+    could_see_lines = reading.is_clean or bool(usual)
+    return Grade(concern, fault, rise, growth, silence, could_see_lines)
+
+
+def _silence(
+    vitals: Vitals, found: Sequence[reference.Departure], peers: Sequence[Vitals]
+) -> Silence | None:
+    limit = _STOPPED_DB + reference.slowing_db(vitals, peers)
+    for each in found:
+        if (fall := -statistics.median(each.rises.tolist())) > limit:
+            return Silence(each.channel, fall)
+    known, live = ({each.channel for each in side.channels} for side in (peers[-1], vitals))
+    lost = known - live if vitals.asked is None else known.intersection(vitals.asked) - live
+    return Silence(min(lost), None) if lost and known & live else None
+
+
+def _rise(found: Sequence[reference.Departure], held: Concern) -> Rise:
+    def worst(each: reference.Departure) -> tuple[float, float, float, str]:
+        widening = np.clip(_SCATTERS * each.scatter - WATCH_DB, 0, _MOST_WIDENING_DB)
+        at = int(np.argmax(each.rises - widening))
+        db = float(each.rises[at])
+        return db - float(widening[at]), db, float(each.hertz[at]), each.channel
+
+    counted, db, hertz, channel = max(map(worst, found))
+    concern = Concern.SOUND
+    for level, limit in ((Concern.CHANGED, WATCH_DB), (Concern.SERIOUS, ALARM_DB)):
+        if counted >= (limit - _HOLD_DB if held >= level else limit):
+            concern = level
+    return Rise(round(db, 1), hertz, channel, concern)
+
+
+def _growth(depths: dict[str, float], usual: dict[str, tuple[float, float]]) -> Growth | None:
+    grown = [
+        Growth(kind, depths[kind], level)
+        for kind, (level, scatter) in usual.items()
+        if depths.get(kind, 0)
+        > max(_DEPTH_GROWTH * level, level + _DEPTH_SCATTERS * scatter, _LEAST_DEPTH)
+    ]
+    return max(grown, key=lambda each: each.depth, default=None)

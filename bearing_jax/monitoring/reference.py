@@ -1,0 +1,135 @@
+"""What a point is like when it is sound, and how far a recording departs from that."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bearing_jax.dsp.levels import OCTAVES
+from bearing_jax.monitoring.reading import Levels, Vitals
+
+ENOUGH = 5
+"""Sound recordings make a reference. Their median outvotes a loud start and one knock."""
+FULL = 20
+"""At one speed. The reference then stops learning, so slow wear cannot drag it along."""
+
+_SAME_SPEED = 1.08
+_DB_PER_OCTAVE = 12.0
+"""Of speed. A sound machine's vibration may grow with the square of its speed."""
+_STEP_TO_SCATTER = 1.05
+"""The standard deviation of normal values, over the median step from one to the next."""
+
+
+class Departure(NamedTuple):
+    """Of one channel."""
+
+    channel: str
+    rises: np.ndarray
+    """In dB over the reference, for each of `hertz`."""
+    scatter: np.ndarray
+    """In dB: how much the sound recordings differ among themselves."""
+    hertz: np.ndarray
+
+
+def at_speed(sound: Sequence[Vitals], rpm: float | None) -> list[Vitals]:
+    """Those whose levels need no allowance for speed."""
+    return [each for each in sound if abs(_octaves(each.rpm, rpm)) < math.log2(_SAME_SPEED)]
+
+
+def peers_of(sound: Sequence[Vitals], rpm: float | None) -> list[Vitals]:
+    """The sound recordings at this speed or, if there are too few, the nearest. In time order."""
+    if len(same := at_speed(sound, rpm)) >= ENOUGH:
+        return same
+    nearest = sorted(range(len(sound)), key=lambda at: abs(_octaves(sound[at].rpm, rpm)))
+    return [sound[at] for at in sorted(nearest[:ENOUGH])]
+
+
+def departures(new: Vitals, peers: Sequence[Vitals]) -> list[Departure]:
+    """For each channel that the peers have too."""
+    found = []
+    for place, levels in enumerate(new.channels):
+        before = [
+            _carried(old, _octaves(peer.rpm, new.rpm), levels)
+            for peer in peers
+            if (old := _same_channel(peer, new, place))
+        ]
+        if not before:
+            continue
+        history, now = np.array(before), np.array(levels.bands)
+        shared = np.isfinite(history).all(0) & np.isfinite(now)
+        if shared.any():
+            history = history[:, shared]
+            rises = now[shared] - _settled(history)
+            hertz = np.minimum(OCTAVES[shared], levels.sample_rate / 2)
+            found.append(Departure(levels.channel, rises, _scatter(history), hertz))
+    return found
+
+
+def slowing_db(new: Vitals, peers: Sequence[Vitals]) -> float:
+    """How much quieter a lower speed alone may have made it."""
+    return _DB_PER_OCTAVE * max(0, *(-_octaves(peer.rpm, new.rpm) for peer in peers))
+
+
+def usual_depths(peers: Sequence[Vitals]) -> dict[str, tuple[float, float]]:
+    """For each kind of impact: the level and the scatter of its lines' depth."""
+    measured = [peer.depths for peer in peers if peer.depths]
+    if 2 * len(measured) <= len(peers):
+        return {}
+    kinds = list(measured[0])
+    history = np.array([[each.get(kind, 0) for kind in kinds] for each in measured])
+    pairs = zip(_settled(history).tolist(), _scatter(history).tolist(), strict=True)
+    return dict(zip(kinds, pairs, strict=True))
+
+
+def _settled(history: np.ndarray) -> np.ndarray:
+    """The lower of the earlier and the later half: running in counts, and creeping wear not."""
+    half = max(ENOUGH, len(history) // 2)
+    return np.minimum(_median(history[:half]), _median(history[-half:]))
+
+
+def _scatter(history: np.ndarray) -> np.ndarray:
+    """From steps between neighbours, which a slow drift does not widen."""
+    if len(history) < ENOUGH:
+        return np.zeros(history.shape[1])
+    return _STEP_TO_SCATTER * _median(np.abs(np.diff(history, axis=0)))
+
+
+def _median(rows: np.ndarray) -> np.ndarray:
+    """NumPy's own takes ten times as long on so few rows."""
+    ordered = np.sort(rows, axis=0)
+    return (ordered[len(rows) // 2] + ordered[(len(rows) - 1) // 2]) / 2
+
+
+def _octaves(old_rpm: float | None, new_rpm: float | None) -> float:
+    return math.log2(new_rpm / old_rpm) if old_rpm and new_rpm else 0.0
+
+
+def _same_channel(old: Vitals, new: Vitals, place: int) -> Levels | None:
+    """By name or, since some loggers name a channel anew in every file, by place."""
+    by_name = {each.channel: each for each in old.channels}
+    if any(each.channel in by_name for each in new.channels):
+        return by_name.get(new.channels[place].channel)
+    return old.channels[place] if len(old.channels) == len(new.channels) else None
+
+
+def _carried(old: Levels, octaves: float, new: Levels) -> np.ndarray:
+    """The most that `old` would read at a speed so many `octaves` up, recorded as `new` was."""
+    bands = np.array(old.bands)
+    if old.calibration and new.calibration and old.calibration != new.calibration:
+        bands += _to_acceleration_db(*old.calibration) - _to_acceleration_db(*new.calibration)
+    if old.sample_rate != new.sample_rate:
+        bands[min(old.sample_rate, new.sample_rate) / 4 < OCTAVES] = np.nan  # Cut off differently.
+    if abs(octaves) < math.log2(_SAME_SPEED):
+        return bands
+    # Resonances stay where they are, and tones move with the shaft.
+    known = np.flatnonzero(np.isfinite(bands))
+    if not len(known):
+        return bands
+    origins = np.stack([known, np.floor(known - octaves), np.ceil(known - octaves)]).astype(int)
+    bands[known] = bands[origins.clip(known[0], known[-1])].max(0)
+    return bands + _DB_PER_OCTAVE * max(octaves, 0)
+
+
+def _to_acceleration_db(is_velocity: bool, to_si: float) -> np.ndarray:
+    return 20 * np.log10(to_si * (2 * np.pi * OCTAVES if is_velocity else np.ones(len(OCTAVES))))

@@ -1,0 +1,44 @@
+"""The ordinary spectra that a page shows of a recording, however short it is."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bearing_jax.data.recording import Recording
+from bearing_jax.diagnosis.severity import is_signal, velocity_spectrum
+from bearing_jax.dsp.levels import NOISE_BINS, power_spectrum
+
+_LOW_ORDERS = 12
+_LOW_HZ = 1000.0
+_LEAST_BINS = 16
+
+
+class Spectra(NamedTuple):
+    hertz: np.ndarray
+    decibels: np.ndarray
+    low_hertz: np.ndarray
+    """Where unbalance, misalignment and looseness show."""
+    low_rms: np.ndarray
+    is_velocity: bool
+    """Whether `low_rms` is in mm/s. Otherwise it is in the file's unit."""
+
+
+def spectra_of(channel: Recording) -> Spectra | None:
+    """Scaled so that a line's height is its RMS."""
+    if not is_signal(channel.signal, channel.sample_rate):
+        return None
+    spectrum = power_spectrum(channel.signal, channel.sample_rate)
+    if len(spectrum.power) < _LEAST_BINS:
+        return None
+    calibration = channel.calibration
+    low = velocity_spectrum(spectrum, calibration, (0, _LOW_HZ)) if calibration else spectrum
+    top = min(_LOW_ORDERS * channel.rpm / 60, _LOW_HZ) if channel.rpm else _LOW_HZ
+    low_power = low.power[: max(int(top / low.resolution) + 1, _LEAST_BINS)]
+    floor = 1e-14 * spectrum.power.max() + 1e-300
+    return Spectra(
+        hertz=spectrum.hertz,
+        decibels=10 * np.log10(NOISE_BINS * spectrum.power + floor),
+        low_hertz=low.hertz[: len(low_power)],
+        low_rms=np.sqrt(NOISE_BINS * low_power),
+        is_velocity=calibration is not None,
+    )

@@ -1,0 +1,86 @@
+"""Gives each new recording its time: as typed, as its name or its contents say, or by its file."""
+
+import math
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from enum import StrEnum
+from itertools import pairwise
+from typing import NamedTuple
+
+from bearing_jax.data.times import positions
+from bearing_jax.errors import InputError
+from bearing_jax.monitoring.route import Listed
+
+_EXAMPLES = 200
+_EARLIEST_DATE = datetime(1980, 1, 1, tzinfo=UTC).timestamp()
+_LEAST_INTERVAL_SECONDS = 1.0
+"""Files that changed sooner after one another were copied then, not recorded."""
+_COUNTER = re.compile(r"(\d{1,9})\D*$")
+
+
+class Clock(StrEnum):
+    STATED = "stated"
+    MODIFIED = "modified"
+    COUNTED = "counted"
+
+
+class Moment(NamedTuple):
+    time: str
+    position: float
+    clock: str
+
+
+def stated_moments(fresh: Sequence[Listed], examples: list[str]) -> list[Moment | None]:
+    """`examples` are times of earlier runs, which show how a new 01/02/2025 is meant. They grow."""
+    rows = [(str(each.entry.path), each.time) for each in fresh]
+    try:
+        found = positions(rows)
+    except InputError:
+        found = positions([("An earlier row", each) for each in examples] + rows)[len(examples) :]
+    known = list(dict.fromkeys([*examples, *(time for _, time in rows if time)]))
+    examples[:] = known[:: math.ceil(len(known) / _EXAMPLES) or 1]
+    return [
+        None if position is None else Moment(each.time, position, Clock.STATED)
+        for each, position in zip(fresh, found, strict=True)
+    ]
+
+
+def moment_of_start(start: str | None) -> Moment | None:
+    """From what a file says of its first sample."""
+    position = positions([("", start)])[0] if start else None
+    return Moment(start, position, Clock.STATED) if start and position is not None else None
+
+
+def unstated_moments(files: Sequence[Listed], last: Moment | None) -> list[Moment | None]:
+    """For a point's files in the order listed. `last` is any time that the point has already.
+
+    None where nothing tells the order: a wrong one would pass an old recording for the latest.
+    """
+    counters = [int(m[1]) for each in files if (m := _COUNTER.search(each.entry.path.stem))]
+    is_counted = len(set(counters)) == len(files)
+    is_listed = all(each.entry.columns for each in files)
+    changed = [each.modified for each in files]
+    ordered = changed if is_counted or is_listed else sorted(changed)
+    is_recorded_so = all(b - a >= _LEAST_INTERVAL_SECONDS for a, b in pairwise(ordered)) and all(
+        changed
+    )
+    clock = last.clock if last else Clock.MODIFIED if is_recorded_so else Clock.COUNTED
+    if clock == Clock.MODIFIED and (is_recorded_so or is_counted or is_listed):
+        return [_modified(seconds) if seconds else None for seconds in changed]
+    if clock == Clock.COUNTED and is_listed and not (is_counted and counters == sorted(counters)):
+        first = int(last.position) + 1 if last else 1
+        counters, is_counted = list(range(first, first + len(files))), True
+    if clock == Clock.COUNTED and is_counted:
+        return [Moment(str(count), count, Clock.COUNTED) for count in counters]
+    return [None] * len(files)
+
+
+def is_date(position: float) -> bool:
+    """Rather than a count of hours or snapshots."""
+    return position >= _EARLIEST_DATE
+
+
+def _modified(seconds: float) -> Moment:
+    local = datetime.fromtimestamp(seconds)
+    return Moment(f"{local:%Y-%m-%d %H:%M:%S}", seconds, Clock.MODIFIED)
