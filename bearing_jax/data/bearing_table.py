@@ -1,9 +1,11 @@
 """The user's own table of bearings, each with its geometry or its orders."""
 
 import re
+import unicodedata
 from pathlib import Path
 
-from bearing_jax.data.names import normalise
+from bearing_jax.data.names import is_blank, normalise
+from bearing_jax.data.quantities import ungrouped
 from bearing_jax.data.readers.failures import naming, parsing
 from bearing_jax.data.sheets import read_sheets
 from bearing_jax.errors import InputError
@@ -44,7 +46,7 @@ def read_bearing_table(path: Path) -> BearingTable:
                     continue
                 with naming(f"row {number}"):
                     sheet.check_length(row)
-                    bearing = _bearing(dict(zip(sheet.header, row, strict=False)))
+                    bearing = _bearing(dict(zip(sheet.header, map(_plain, row), strict=False)))
                     if found.setdefault(name_parts(bearing.name), bearing).orders != bearing.orders:
                         raise InputError(
                             f"lists {bearing.name} again, with other figures. Keep one."
@@ -58,6 +60,10 @@ def _is_header(row: list[str]) -> bool:
     names = set(map(normalise, row))
     has_figures = {"bpfo", "orders"} & names or any(map(_GEOMETRY[0].fullmatch, names))
     return bool(has_figures and names.intersection(_NAMES))
+
+
+def _plain(cell: str) -> str:
+    return "" if is_blank(cell) else ungrouped(unicodedata.normalize("NFKC", cell))
 
 
 def _bearing(cells: dict[str, str]) -> Bearing:

@@ -250,7 +250,7 @@ Maker;Designation;Balls;Ball diameter (mm);Pitch diameter (mm);BPFO;BPFI;BSF;FTF
 ;6205;;;;3,05;4,95;1,99;0,381
 SKF;6309;8;17,46;72,5
 FAG;6309;9;15;72,5
-;Pump DE;9;7,94;39,04
+;Pump DE;9;794;3 904,0;-;-;n/a
 SKF;NU 216 ECP;18;16;111,3
 """
 
