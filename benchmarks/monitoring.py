@@ -1,16 +1,33 @@
 """What `monitor` finds on real runs to failure, its velocity, and its speed night after night.
 
-python -m benchmarks.monitoring --data_dir=D [histories velocity speed]
+python -m benchmarks.monitoring --data_dir=D [histories velocity first nights]
 """
 
+import argparse
 import csv
+import functools
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
+from unittest import mock
+
+import soundfile
 
 import bearing_jax
-from benchmarks.monitoring_cases import RPM, UNITS, tone_recording
+from bearing_jax.monitoring import measuring
+from benchmarks.monitoring_cases import RATE, RPM, UNITS, day, tone_recording, vibration
 
+POINTS, DAYS = 200, 100
+FACTS = {"rpm": RPM, "bearing": "6205", "unit": "g", "machine_class": "2-flexible"}
+_SIGNALS = 101
+_FAULTY_POINTS, _FAULTY_DAYS = 10, 10
+_LAUNCH = Path(__file__).parents[1] / "launch.py"
 Result = tuple[str, str, bool]
 """The target, what was measured, and whether that meets it."""
 
@@ -47,3 +64,117 @@ def velocity() -> Iterator[Result]:
         for each in bearing_jax.diagnose(tones, rpm=RPM, bearing=6205)
     )
     yield "velocity within 2% at 20, 50, 500 Hz, 5 units", f"{error:.2%} at worst", error < 0.02
+
+
+class Route:
+    """Simulated 16-bit WAV files of 1 s, as a folder for each point and as a manifest.
+
+    The files are hard links to a few hundred signals, so the disk's own speed is left out.
+    """
+
+    def __init__(self, scratch: Path) -> None:
+        self.folder, self.manifest = scratch / "route", scratch / "route.csv"
+        self._signals = scratch / "signals"
+        self._signals.mkdir()
+        self.manifest.write_text("path,machine,time\n")
+        for seed in range(_SIGNALS):
+            for fault in (0, 1):
+                soundfile.write(self._signals / f"{seed}_{fault}.wav", vibration(seed, fault), RATE)
+
+    def add(self, days: range) -> None:
+        with self.manifest.open("a") as rows:
+            for point in range(POINTS):
+                (self.folder / f"p{point}").mkdir(parents=True, exist_ok=True)
+                for number in days:
+                    fault = int(point < _FAULTY_POINTS and number >= DAYS - _FAULTY_DAYS)
+                    name = f"route/p{point}/{day(number)}.wav"
+                    signal = self._signals / f"{(point + number) % _SIGNALS}_{fault}.wav"
+                    os.link(signal, self.folder.parent / name)
+                    rows.write(f"{name},p{point},{day(number)}\n")
+
+
+def timed_command(route: Path, workdir: Path) -> tuple[float, float]:
+    """Seconds, and the most memory of any one process in MB."""
+    flags = [f"--{name}={value}" for name, value in FACTS.items()]
+    command = [sys.executable, _LAUNCH, "monitor", route, f"--workdir={workdir}", "--json", *flags]
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) != 3:
+        raise RuntimeError("The route's faulty points raised no alarm.")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def fill_workdir(route: Path, workdir: Path) -> None:
+    """As `monitor` does, but each distinct signal is measured once. This is never timed."""
+    known: dict[tuple[int, bool], measuring.Measured] = {}
+
+    def remembered(job: measuring.Job) -> measuring.Measured:
+        key = job.entry.path.stat().st_ino, job.draw is None
+        return known.get(key) or known.setdefault(key, measuring.measure(job))
+
+    with mock.patch(
+        "bearing_jax.monitoring.intake.measure_all", functools.partial(map, remembered)
+    ):
+        bearing_jax.monitor(route, workdir, **FACTS)
+
+
+def next_night(route: Route, scratch: Path) -> dict[str, float]:
+    """The best of three nights, for each way of listing the route."""
+    forms = {"folder": route.folder, "manifest": route.manifest}
+    for form, path in forms.items():
+        fill_workdir(path, scratch / form)
+    seconds: dict[str, list[float]] = {form: [] for form in forms}
+    for night in range(DAYS, DAYS + 3):
+        route.add(range(night, night + 1))
+        for form, path in forms.items():
+            seconds[form].append(timed_command(path, scratch / form)[0])
+    return {form: min(each) for form, each in seconds.items()}
+
+
+def first_run(scratch: Path) -> Iterator[Result]:
+    route = Route(scratch)
+    route.add(range(DAYS))
+    seconds, megabytes = timed_command(route.folder, scratch / "kept")
+    rate = POINTS * DAYS / seconds
+    yield "first run: 150 recordings a second", f"{rate:.0f} ({seconds:.0f} s)", rate >= 150
+    yield "first run: under 1 GB", f"{megabytes:.0f} MB", megabytes < 1000
+
+
+def nights(scratch: Path) -> Iterator[Result]:
+    seconds = {}
+    for times in (1, 10):
+        (folder := scratch / f"history{times}").mkdir()
+        route = Route(folder)
+        route.add(range(DAYS - times * DAYS, DAYS))
+        seconds[times] = next_night(route, folder)
+        shutil.rmtree(folder)
+    for form, usual in seconds[1].items():
+        yield f"next night, {form}: under 5 s", f"{usual:.1f} s", usual < 5
+        longer = seconds[10][form]
+        measured = f"{longer:.1f} s, {longer / usual:.1f} times"
+        yield f"ten times the history, {form}: at most twice", measured, longer <= 2 * usual
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data_dir", type=Path, default=os.environ.get("BEARING_JAX_DATA"))
+    parser.add_argument("parts", nargs="*", default=["histories", "velocity", "first", "nights"])
+    arguments = parser.parse_args()
+    if "histories" in arguments.parts and arguments.data_dir is None:
+        parser.error("histories needs --data_dir, the folder that holds ims and femto")
+    parts = {
+        "histories": functools.partial(real_histories, arguments.data_dir),
+        "velocity": lambda scratch: velocity(),
+        "first": first_run,
+        "nights": nights,
+    }
+    print("| Target | Measured | Met |\n|---|---|---|")
+    for name in arguments.parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            for target, measured, is_met in parts[name](Path(scratch)):
+                print(f"| {target} | {measured} | {'yes' if is_met else 'NO'} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -91,7 +91,7 @@ def _print_table(statuses: Sequence["Status"], page: str) -> None:
     table = Table(Column("Point", overflow="fold"), "State", "What has happened")
     for each in statuses:
         is_quiet = each.state in ("ok", "learning") and not each.is_doubtful
-        words = each.summary if is_quiet else f"{each.summary} ({'; '.join(each.reasons)})"
-        table.add_row(*map(one_line, (each.machine, each.state, words)))
+        lines = [each.summary, *(f"- {reason}" for reason in each.reasons if not is_quiet)]
+        table.add_row(one_line(each.machine), each.state, "\n".join(map(one_line, lines)))
     common.console().print(table)
     common.console(stderr=True).print(f"Wrote {one_line(page)}", soft_wrap=True)

@@ -72,9 +72,7 @@ def _follow(workdir: Workdir, point: int, baseline: Baseline, repairs: Repairs) 
         rows = workdir.of_point(point) if saved else rows
         saved = _Saved(begin(baseline.sound), premises)
     course = saved.course
-    # A file that has been moved or copied is still one recording.
-    distinct = {(row.position, row.samples or row.name): row for row in rows}
-    for row in sorted(distinct.values(), key=lambda row: (row.position, row.number)):
+    for row in _in_order(rows):
         before = course.latest.visit.position if course.latest else row.position
         # A column may repeat its mark, such as the date of the last repair, in every later row.
         is_marked = course.latest is not None and row.repair not in ("", saved.last_mark)
@@ -86,6 +84,17 @@ def _follow(workdir: Workdir, point: int, baseline: Baseline, repairs: Repairs) 
     workdir.keep_course(point, msgspec.msgpack.encode(saved))
     workdir.commit(if_due=True)
     return course
+
+
+def _in_order(rows: Sequence[Row]) -> list[Row]:
+    """A recording counts once, though its file was copied, or failed to be read a second time."""
+    measured = {row.position for row in rows if row.samples}
+    distinct = {
+        (row.position, row.samples): row
+        for row in rows
+        if row.samples or row.position not in measured
+    }
+    return sorted(distinct.values(), key=lambda row: (row.position, row.number))
 
 
 def _saved(workdir: Workdir, point: int, premises: bytes) -> _Saved | None:

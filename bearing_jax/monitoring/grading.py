@@ -20,6 +20,7 @@ _SCATTERS = 3.0
 _MOST_WIDENING_DB = 6.0
 _HOLD_DB = 3.0
 """A limit that has been passed is lowered by this, so that a level beside it does not flap."""
+_ALIKE_DB = 3.0
 _STOPPED_DB = 12.0
 """A fall of the typical band. Wear never makes a machine so much quieter."""
 _KNOWS_RUNNING = 3
@@ -39,7 +40,8 @@ class Rise(Struct, frozen=True):
     """Of the band that stands furthest above its limit."""
 
     db: float
-    hertz: float
+    hertz: float | None
+    """None if every band rose alike."""
     channel: str
     concern: Concern
 
@@ -116,18 +118,19 @@ def _silence(
 
 
 def _rise(found: Sequence[reference.Departure], held: Concern) -> Rise:
-    def worst(each: reference.Departure) -> tuple[float, float, float, str]:
-        widening = np.clip(_SCATTERS * each.scatter - WATCH_DB, 0, _MOST_WIDENING_DB)
-        at = int(np.argmax(each.rises - widening))
-        db = float(each.rises[at])
-        return db - float(widening[at]), db, float(each.hertz[at]), each.channel
+    def counted_rises(each: reference.Departure) -> np.ndarray:
+        return each.rises - (_SCATTERS * each.scatter - WATCH_DB).clip(0, _MOST_WIDENING_DB)
 
-    counted, db, hertz, channel = max(map(worst, found))
+    worst, rises = max(((each, counted_rises(each)) for each in found), key=lambda e: e[1].max())
+    counted, db = rises.max(), float(worst.rises[rises.argmax()])
+    # A tone lifts the bands beside its own too.
+    alike = worst.rises >= db - _ALIKE_DB
+    hertz = None if alike.all() else float(worst.hertz[alike][worst.levels[alike].argmax()])
     concern = Concern.SOUND
     for level, limit in ((Concern.CHANGED, WATCH_DB), (Concern.SERIOUS, ALARM_DB)):
         if counted >= (limit - _HOLD_DB if held >= level else limit):
             concern = level
-    return Rise(round(db, 1), hertz, channel, concern)
+    return Rise(round(db, 1), hertz, worst.channel, concern)
 
 
 def _growth(depths: dict[str, float], usual: dict[str, tuple[float, float]]) -> Growth | None:

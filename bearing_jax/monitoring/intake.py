@@ -151,7 +151,8 @@ def _moments(
 
 def _as_before(arrival: _Arrival, result: Measured) -> Moment | None:
     """A file that is only copied or measured again keeps its time."""
-    same = (row for row in arrival.earlier if row.samples == result.samples)
+    stamp = arrival.listed.stamp
+    same = (row for row in arrival.earlier if row.samples == result.samples or row.stamp == stamp)
     return next(map(_moment, same), None)
 
 

@@ -15,6 +15,10 @@ FULL = 20
 """At one speed. The reference then stops learning, so slow wear cannot drag it along."""
 
 _SAME_SPEED = 1.08
+_ENOUGH_AT_SPEED = 2
+"""Recordings at the very speed tell more than any number at others, with their allowances."""
+_CHANCE_DB = 1.9
+"""The scatter of noise in a recording's lowest band. Each band above has twice the bins."""
 _DB_PER_OCTAVE = 12.0
 """Of speed. A sound machine's vibration may grow with the square of its speed."""
 _STEP_TO_SCATTER = 1.05
@@ -30,6 +34,7 @@ class Departure(NamedTuple):
     scatter: np.ndarray
     """In dB: how much the sound recordings differ among themselves."""
     hertz: np.ndarray
+    levels: np.ndarray
 
 
 def at_speed(sound: Sequence[Vitals], rpm: float | None) -> list[Vitals]:
@@ -39,7 +44,7 @@ def at_speed(sound: Sequence[Vitals], rpm: float | None) -> list[Vitals]:
 
 def peers_of(sound: Sequence[Vitals], rpm: float | None) -> list[Vitals]:
     """The sound recordings at this speed or, if there are too few, the nearest. In time order."""
-    if len(same := at_speed(sound, rpm)) >= ENOUGH:
+    if len(same := at_speed(sound, rpm)) >= _ENOUGH_AT_SPEED:
         return same
     nearest = sorted(range(len(sound)), key=lambda at: abs(_octaves(sound[at].rpm, rpm)))
     return [sound[at] for at in sorted(nearest[:ENOUGH])]
@@ -62,7 +67,9 @@ def departures(new: Vitals, peers: Sequence[Vitals]) -> list[Departure]:
             history = history[:, shared]
             rises = now[shared] - _settled(history)
             hertz = np.minimum(OCTAVES[shared], levels.sample_rate / 2)
-            found.append(Departure(levels.channel, rises, _scatter(history), hertz))
+            variances = (1 + 1 / len(history)) / 2.0 ** np.arange(len(rises))
+            scatter = np.maximum(_scatter(history), _CHANCE_DB * np.sqrt(variances))
+            found.append(Departure(levels.channel, rises, scatter, hertz, now[shared]))
     return found
 
 

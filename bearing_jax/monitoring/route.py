@@ -24,6 +24,8 @@ from bearing_jax.errors import InputError
 from bearing_jax.monitoring.workdir import DATABASE_FILE
 
 _JOINERS = "-_. "
+_TAKE = re.compile(r"^(?!.*ch\D{0,6}\d).*\d.*", re.IGNORECASE)
+"""A number after the date counts a day's recordings, unless it is a channel's."""
 _YEAR_FOLDERS = re.compile(r"/20\d\d([-_/]\d\d){0,2}(?=/|$)")
 
 
@@ -164,7 +166,7 @@ def _read_path(place: str, stem: str) -> tuple[str, str, str]:
         return place, "", ""
     if own_time:
         before, _, after = split_at_date(place)
-        folders, variant = before + after, prefix or suffix
+        folders, variant = before + after, prefix or _TAKE.sub("", suffix)
     else:
         folders, variant = before + after.rpartition("/")[0], after.rpartition("/")[2]
     machine = "/".join(

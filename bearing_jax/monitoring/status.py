@@ -240,7 +240,8 @@ def _findings(graded: Graded) -> Iterator[str]:
         yield severity_words.sentence(reading.severity)
     if (rise := found.rise) and rise.concern:
         channel = f" on {rise.channel}" if len(reading.vitals.channels) > 1 else ""
-        yield f"around {rise.hertz:.0f} Hz it is {rise.db:.0f} dB above its reference{channel}"
+        where = f"around {rise.hertz:.0f} Hz" if rise.hertz else "at all frequencies"
+        yield f"{where} it is {rise.db:.0f} dB above its reference{channel}"
 
 
 def _growth(growth: Growth) -> str:

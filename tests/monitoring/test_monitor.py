@@ -7,12 +7,14 @@ import sqlite3
 import subprocess
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
 
 from bearing_jax import InputError, monitor
 from bearing_jax.cli.main import main
 from bearing_jax.monitoring import measuring
+from bearing_jax.monitoring.reading import Reading
 from bearing_jax.monitoring.workdir import opened
 from benchmarks.monitoring_cases import RPM, day, vibration, write_point
 from tests.support import command
@@ -120,6 +122,15 @@ def test_other_facts_measure_the_files_again():
     assert (found.velocity_mm_s > 0, len(found.history)) == (True, 2)
 
 
+def test_a_night_with_a_flag_forgotten_spoils_no_history():
+    write_point(Path("route/pump"), SOUND[:2])
+    run()
+    write_point(Path("route/pump"), SOUND[2:3], 2)
+    (forgetful,) = monitor("route", "kept")
+    assert (states(forgetful), "--sample_rate" in forgetful.reasons[0]) == ("lln", True)
+    assert states(run()["pump"]) == "lll"
+
+
 def test_a_repair_by_flag_is_remembered_and_can_be_taken_back():
     write_point(Path("route/pump/DE"), FAULTY)
     assert run(repaired={"Pump": day(3)})["pump/DE"].state == "learning"
@@ -184,6 +195,7 @@ def test_a_rough_machine_on_sound_bearings_is_never_ok():
         (["2025-03-02/p", "2025-03-01/p"], "p", ["2025-03-01", "2025-03-02"]),
         (["p/01-03-2025", "p/28-02-2025"], "p", ["28/02/2025", "01/03/2025"]),
         (["p/2025-03-02_1480rpm", "p/1740787200"], "p", ["2025-03-01 00:00:00", "2025-03-02"]),
+        (["p/2025-03-02_take8", "p/2025-03-02_take7"], "p", ["2025-03-02"] * 2),
         (["p/run10", "p/run9"], "p", ["9", "10"]),
         (
             ["2004.02.12.10.42.39", "2004.02.12.10.32.39"],
@@ -248,6 +260,16 @@ def test_a_workdir_that_is_busy_newer_or_damaged_is_refused():
     Path("kept/monitor.sqlite").write_text("x" * 5000)
     with pytest.raises(InputError, match="damaged"):
         run()
+
+
+def test_a_reading_of_format_1_still_opens():
+    levels = {"channel": "x", "bands": [0.0] * 13, "sample_rate": 1e4, "calibration": [False, 1.0]}
+    severity = {"velocity_mm_s": 3.0, "band": [10.0, 1000.0], "zone": "C", "peak_g": 0.5}
+    severity |= {"machine_class": "2-rigid", "carrier": "1x", "strongest_hz": 25.0, "channel": "x"}
+    vitals = {"channels": [levels], "rpm": 1480.0, "depths": {"outer": 0.4}, "asked": None}
+    stored = {"verdict": "outer", "reason": "so", "fault": "outer", "is_clean": False}
+    reading = msgspec.convert(stored | {"vitals": vitals, "severity": severity}, Reading)
+    assert (reading.fault, reading.severity.is_rough, reading.is_blank) == ("outer", True, False)
 
 
 def test_a_full_disk_and_a_kill_lose_nothing():

@@ -85,6 +85,7 @@ def test_speed_is_allowed_for_and_then_learnt():
     assert set(states([slow] * 6 + [fast, slow] * 6)) == {"l", "o"}
     louder_slow = reading(band(250, 30) + 8, rpm=900)
     assert follow([slow, fast] * 6 + [louder_slow] * 3).state == "watch"
+    assert follow([slow, fast, fast, fast, slow, *[louder_slow] * 3]).state == "watch"
     assert follow([fast] * 6 + [reading(-10, rpm=600)] * 3).state == "ok"
 
 
