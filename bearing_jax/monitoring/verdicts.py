@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from bearing_jax.data.recording import UNUSABLE
 from bearing_jax.monitoring import reference
 from bearing_jax.monitoring.course import State, Trail
+from bearing_jax.monitoring.grading import WATCH_DB
 from bearing_jax.monitoring.reading import Reading, Visit
 from bearing_jax.monitoring.status import as_sentence, run_start, story
 
@@ -67,4 +68,6 @@ def summary_of(visits: Sequence[Visit], trail: Trail) -> str:
         clauses.append(f"now {latest.severity.velocity_mm_s:.3g} mm/s, zone {latest.severity.zone}")
     elif state == State.WATCH:
         clauses.append(f"uncertain since {since}")
+    if not faults and (rise := trail.rises[-1] or 0) >= WATCH_DB:
+        clauses.append(f"{rise:.0f} dB above its reference")
     return as_sentence(clauses)
