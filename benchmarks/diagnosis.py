@@ -1,59 +1,94 @@
-"""Scores the bundled model and the plain peak rule: the tables of docs/diagnosis.md.
+"""Scores the bundled model: the tables of docs/diagnosis.md.
 
-    python -m benchmarks.diagnosis --data_dir=D [rigs baseline changes simulated lifeless speed]
+    python -m benchmarks.diagnosis --data_dir=D [targets changes baseline simulated lifeless]
 
-D holds the cwru, hit_spectraquest and uestc manifests. With no table named, it prints them all.
-With --model=W it scores that run's verdicts instead.
+D holds a folder for each of `lessons.RIGS`. With no table named, it prints them all. A rig's
+recordings are judged by the one network that was fitted without that rig. With --model=W it scores
+that run's verdicts instead.
 """
 
 import collections
-import dataclasses
 import itertools
-import resource
-import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import scipy.signal
-import soundfile
 from absl import flags
 
 import bearing_jax
 from bearing_jax import Recording
-from bearing_jax.data.entry import Hints
-from bearing_jax.data.loading import load
-from bearing_jax.data.screening import screen
-from bearing_jax.data.sources import find_entries
-from bearing_jax.diagnosis.physical import match_peaks
+from bearing_jax.data.recording import Tachometer
+from bearing_jax.diagnosis import lessons
+from bearing_jax.diagnosis.bundled import CLASSES, without_rig
+from bearing_jax.diagnosis.judge import judge
+from bearing_jax.diagnosis.measurement import measure
+from bearing_jax.diagnosis.verdict import Verdict
+from bearing_jax.dsp.angle import Course, by_angle, course_of
 from bearing_jax.physics.bearings import BEARINGS
-from bearing_jax.physics.scenes import draw_scene
-from bearing_jax.physics.signature import FAULTS
-from bearing_jax.physics.simulator import CONDITIONS, Machine, simulate
+from bearing_jax.physics.interference import KINDS, Site, add_white_noise
+from bearing_jax.physics.kinematics import FAULTS, fault_orders
 
 RIGS = ("cwru", "hit_spectraquest", "uestc")
 OUTCOMES = ("right", "uncertain", "false alarm", "called normal", "misnamed")
-UNSEEN_SEEDS = 10**6
-"""Training uses the seeds below this."""
+UNSEEN_SEED = 2027
+"""Fitting draws from seed 0."""
+UNSEEN_STRENGTHS = (0.65, 1.7)
+"""Of interference, in turn. They lie in the gaps of `scenes.TRAINING_STRENGTHS`."""
+COMMON_GEOMETRIES = (
+    BEARINGS["6203"],
+    BEARINGS["6205"],
+    fault_orders(9, 12.7, 65),  # Typical of a 6209,
+    fault_orders(8, 17.46, 72.5),  # a 6309,
+    fault_orders(18, 15, 111.3),  # and an NU 216.
+)
 Groups = dict[str, list[Recording]]
 
 
+class Trial(NamedTuple):
+    rig: str | None
+    recording: Recording
+    baseline: Recording | None = None
+
+    def changed(self, **changes: object) -> "Trial":
+        return self._replace(recording=replace(self.recording, **changes))
+
+
+Sets = Iterable[tuple[str, Iterable[Trial]]]
+Folders = dict[str, dict[str, list[Trial]]]
+
+
+def read_folders(data_dir: Path, names: Iterable[str] | None = None) -> Folders:
+    """By folder, then by group: "scored", "ball", or "faint" for races with no clear signature."""
+    rigs = {folder: rig for rig, folders in lessons.RIGS.items() for folder in folders}
+    found: Folders = {name: collections.defaultdict(list) for name in names or rigs}
+    for name, groups in found.items():
+        for recording, columns in lessons.read_folder(data_dir / name):
+            clear = columns.get("signature", "") in ("", "clear")
+            group = "ball" if recording.label == "ball" else "scored" if clear else "faint"
+            groups[group].append(Trial(rigs[name], recording))
+    return found
+
+
 def read_rigs(data_dir: Path) -> dict[str, Groups]:
-    """By rig, then by group: "scored", "ball", or "faint" for races without a clear signature."""
-    rigs: dict[str, Groups] = {rig: collections.defaultdict(list) for rig in RIGS}
-    for rig, groups in rigs.items():
-        for entry in find_entries(data_dir / rig, Hints()):
-            clear = entry.columns.get("signature", "") in ("", "clear")
-            group = "ball" if entry.label == "ball" else "scored" if clear else "faint"
-            groups[group].append(load(entry))
-    return rigs
+    """The three rigs between which models are transferred."""
+    return {
+        rig: {
+            name: [each.recording for each in groups[name]] for name in ("scored", "faint", "ball")
+        }
+        for rig, groups in read_folders(data_dir, RIGS).items()
+    }
+
+
+def select(folders: Folders, group: str, names: Iterable[str] = RIGS) -> list[Trial]:
+    return [each for name in names for each in folders[name][group]]
 
 
 def outcome(label: str | None, verdict: str | None) -> str:
-    if verdict not in CONDITIONS:
+    if verdict not in CLASSES:
         return "uncertain"
     if verdict == label:
         return "right"
@@ -62,18 +97,10 @@ def outcome(label: str | None, verdict: str | None) -> str:
     return "misnamed"
 
 
-def bundled(recording: Recording, baseline: Recording | None = None) -> str:
-    return bearing_jax.diagnose(recording, baseline=baseline)[0].verdict
-
-
-def tally(recordings: Iterable[Recording]) -> list[object]:
-    """How many, the bundled model's outcomes, and the peak rule's right and wrong names."""
-    ours, plain = collections.Counter(), collections.Counter()
-    for each in recordings:
-        ours[outcome(each.label, bundled(each))] += 1
-        plain[outcome(each.label, match_peaks(each).name)] += 1
-    peaks = " / ".join(str(plain[name]) for name in OUTCOMES if name != "uncertain")
-    return [ours.total(), *(ours[name] for name in OUTCOMES), peaks]
+def verdict_of(trial: Trial) -> Verdict:
+    weights = without_rig(trial.rig) if trial.rig else None
+    baseline = [measure(trial.baseline)] if trial.baseline else []
+    return judge(None, trial.recording, baseline, weights=weights).verdict
 
 
 def table(heading: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
@@ -83,68 +110,138 @@ def table(heading: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
         print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
-def outcomes_table(title: str, sets: Iterable[tuple[str, Iterable[Recording]]]) -> None:
-    rows = ([name, *tally(recordings)] for name, recordings in sets)
-    table([title, "count", *OUTCOMES, "peak rule"], rows)
+def outcomes_table(title: str, sets: Sets) -> list[tuple[Verdict, str]]:
+    """Prints it, and returns every verdict with its outcome."""
+    judged: list[tuple[Verdict, str]] = []
+
+    def row(name: str, trials: Iterable[Trial]) -> list[object]:
+        verdicts = [(verdict_of(each), each.recording.label) for each in trials]
+        outcomes = [(each, outcome(label, each.verdict)) for each, label in verdicts]
+        judged.extend(outcomes)
+        return [name, *tally(outcomes)]
+
+    table([title, "count", *OUTCOMES], itertools.starmap(row, sets))
+    return judged
 
 
-def rigs_table(rigs: dict[str, Groups]) -> None:
-    sets = ((f"{rig}, {g}", rigs[rig][g]) for g in ("scored", "faint", "ball") for rig in RIGS)
-    outcomes_table("recordings", (each for each in sets if each[1]))
+def tally(judged: list[tuple[Verdict, str]]) -> list[int]:
+    counts = collections.Counter(each for _, each in judged)
+    return [len(judged), *(counts[name] for name in OUTCOMES)]
 
 
-def baseline_table(rigs: dict[str, Groups]) -> None:
-    """Each recording against each healthy one of its rig at another speed, in turn."""
-    counts: dict[str, collections.Counter] = collections.defaultdict(collections.Counter)
-    for groups in rigs.values():
-        healthy = [each for each in groups["scored"] if each.label == "normal"]
-        for group, recordings in groups.items():
-            for each in recordings:
-                row = "healthy" if each in healthy else group
-                for baseline in (other for other in healthy if other.rpm != each.rpm):
-                    counts[row][outcome(each.label, bundled(each, baseline))] += 1
-    rows = ([name, c.total(), *(c[each] for each in OUTCOMES)] for name, c in counts.items())
-    table(["recordings", "pairs", *OUTCOMES], rows)
+def run_up(site: Site, rng: np.random.Generator) -> tuple[np.ndarray, Tachometer]:
+    """From 0.65 to 1.35 times the speed, with a channel of one pulse a revolution."""
+    samples, rate = len(site.signal), site.sample_rate
+    progress = np.linspace(0, 1, 200)
+    course = course_of(progress * samples / rate, 0.65 + 0.7 * progress, samples / rate)
+    signal = by_angle(site.signal, rate, Course(course.steady, course.seconds), 0, samples)
+    turns = site.shaft_hz * np.interp(np.arange(samples) / rate, *course) + rng.random()
+    return signal, Tachometer((turns % 1 < 0.1) + rng.normal(0, 0.02, samples), rate)
 
 
-def changes_table(rigs: dict[str, Groups]) -> None:
-    scored = [each for groups in rigs.values() for each in groups["scored"]]
-    balls = [each for groups in rigs.values() for each in groups["ball"]]
-    rng, changed = np.random.default_rng(0), dataclasses.replace
+def targets_table(folders: Folders) -> None:
+    rng = np.random.default_rng(UNSEEN_SEED)
+    main, wider = select(folders, "scored"), select(folders, "scored", [*RIGS, "cwru_fan"])
+    sites = {each: lessons.site_of(each.recording) for each in wider}
+    ims, gearbox = folders["ims"]["scored"], folders["gearbox"]["scored"]
+    ramps = [(each, *run_up(sites[each], rng)) for each in main]
 
-    def excerpt(r: Recording, start: float, seconds: float) -> Recording:
-        return changed(
-            r, signal=r.signal[int(start * r.sample_rate) :][: int(seconds * r.sample_rate)]
-        )
+    def disturbed(trial: Trial, kind: Callable[..., Site], strength: float) -> Trial:
+        signal, sample_rate, _ = kind(rng, sites[trial], strength)
+        return trial.changed(signal=signal, sample_rate=sample_rate)
 
-    def resampled(r: Recording, rate: int) -> Recording:
-        level = r.signal - r.signal.mean()
-        signal = scipy.signal.resample_poly(level, rate, int(r.sample_rate))
-        return changed(r, signal=signal, sample_rate=rate)
+    def in_range(trial: Trial) -> Trial:
+        rpm = trial.recording.rpm
+        return trial.changed(rpm=None, rpm_range=(0.6 * rpm, 1.35 * rpm))
 
-    def noisy(r: Recording, decibels: float) -> Recording:
-        noise = rng.standard_normal(len(r.signal)) * r.signal.std() / 10 ** (decibels / 20)
-        return changed(r, signal=r.signal + noise)
+    sets = {
+        "The 58, and 33 of cwru_fan": wider,
+        "Ball faults": select(folders, "ball", [*RIGS, "cwru_fan"]),
+        "CWRU's races with no clear signature": select(folders, "faint"),
+        "gearbox, with five geometries": (
+            each.changed(orders=orders) for each in gearbox for orders in COMMON_GEOMETRIES
+        ),
+        "ims before snapshot 528": [each for each in ims if each.recording.label == "normal"],
+        "ims after snapshot 548": [each for each in ims if each.recording.label == "outer"],
+        "The 58, noise at -6 dB": (disturbed(each, add_white_noise, 2) for each in main),
+        "The 58, no bearing": (each.changed(orders=None) for each in main),
+        "The 58, speed within 0.6 to 1.35 times": map(in_range, main),
+        "The 58, run-up with a tachometer": (
+            each.changed(signal=signal, rpm=None, tachometer=pulses)
+            for each, signal, pulses in ramps
+        ),
+        "The 58, run-up without": (each.changed(signal=signal) for each, signal, _ in ramps),
+        "The 58, no speed": (each.changed(rpm=None) for each in main),
+        "The 58, no facts": (each.changed(rpm=None, orders=None) for each in main),
+    }
+    judged = outcomes_table("recordings", sets.items())
+    strengths = itertools.cycle(UNSEEN_STRENGTHS)
+    kinds = (
+        (name, (disturbed(each, kind, next(strengths)) for each in wider))
+        for name, kind in KINDS.items()
+    )
+    in_a_plant = outcomes_table("the 91, under", kinds)
+    print(f"| All | {' | '.join(map(str, tally(in_a_plant)))} |")
+    calibration_table(judged + in_a_plant)
 
-    def each(change: Callable[..., Recording], value: object) -> Iterator[Recording]:
-        return (change(r, value) for r in scored)
 
-    def misstated(r: Recording, percent: int) -> Recording:
-        return changed(r, rpm=r.rpm * (1 + percent / 100))
+def calibration_table(judged: list[tuple[Verdict, str]]) -> None:
+    rows = []
+    for title, names, edges in (
+        ("normal", ["normal"], [0, 1]),
+        ("a fault", FAULTS, [0, 0.95, 0.99, 1]),
+    ):
+        for low, high in itertools.pairwise(edges):
+            within = [
+                (v, o) for v, o in judged if v.verdict in names and low < v.confidence <= high
+            ]
+            if within:
+                stated = np.mean([each.confidence for each, _ in within])
+                right = np.mean([each == "right" for _, each in within])
+                rows.append([title, len(within), f"{stated:.1%}", f"{right:.1%}"])
+    table(["verdict", "count", "mean confidence", "right"], rows)
 
-    def mistaken(r: Recording, bearing: str) -> Recording:
-        return changed(r, orders=BEARINGS[bearing])
 
-    sets = [
-        ("1 s from seconds 0 to 4", (excerpt(r, k, 1) for r in scored for k in range(5))),
-        ("The same, of the ball faults", (excerpt(r, k, 1) for r in balls for k in range(5))),
-        ("Times 1000, plus 50", (changed(r, signal=r.signal * 1e3 + 50) for r in scored)),
-        *((f"Stated speed {p:+d}%", each(misstated, p)) for p in (-7, -3, 3, 7)),
-        *((f"Resampled to {hz} Hz", each(resampled, hz)) for hz in (3000, 6000, 64000)),
-        *((f"White noise, SNR {db} dB", each(noisy, db)) for db in (0, -6)),
-        *((f"Wrong bearing, {name}", each(mistaken, name)) for name in ("ZA-2115", "32305")),
+def baseline_table(folders: Folders) -> None:
+    """Each recording against one healthy recording of its rig at another speed."""
+
+    def paired(group: str) -> Iterator[Trial]:
+        for rig in RIGS:
+            healthy = [t.recording for t in folders[rig]["scored"] if t.recording.label == "normal"]
+            for trial in folders[rig][group]:
+                others = (each for each in healthy if each.rpm != trial.recording.rpm)
+                yield trial._replace(baseline=next(others))
+
+    outcomes_table(
+        "with a baseline", ((each, paired(each)) for each in ("scored", "ball", "faint"))
+    )
+
+
+def changes_table(folders: Folders) -> None:
+    def excerpt(trial: Trial, seconds: float) -> Trial:
+        signal, rate = trial.recording.signal, int(trial.recording.sample_rate)
+        return trial.changed(signal=signal[rate : rate + int(seconds * rate)])
+
+    def resampled(trial: Trial, rate: int) -> Trial:
+        level = trial.recording.signal - trial.recording.signal.mean()
+        signal = scipy.signal.resample_poly(level, rate, int(trial.recording.sample_rate))
+        return trial.changed(signal=signal, sample_rate=rate)
+
+    def misstated(trial: Trial, percent: int) -> Trial:
+        return trial.changed(rpm=trial.recording.rpm * (1 + percent / 100))
+
+    def mistaken(trial: Trial, bearing: str) -> Trial:
+        return trial.changed(orders=BEARINGS[bearing])
+
+    changes = [
+        ("One second of each", excerpt, 1),
+        *((f"Stated speed {percent:+d}%", misstated, percent) for percent in (-7, 7, 50)),
+        *((f"Resampled to {rate} Hz", resampled, rate) for rate in (3000, 6000, 64000)),
+        *((f"Wrong bearing, {name}", mistaken, name) for name in ("ZA-2115", "32305")),
     ]
-    outcomes_table("change", sets)
+    scored = select(folders, "scored")
+    sets = ((name, [change(each, value) for each in scored]) for name, change, value in changes)
+    outcomes_table("the 58, changed", sets)
 
 
 def trained_table(rigs: dict[str, Groups], workdir: str) -> None:
@@ -161,7 +258,7 @@ def trained_table(rigs: dict[str, Groups], workdir: str) -> None:
     sets = {}
     for rig, groups in rigs.items():
         sets[rig] = [each for group in groups.values() for each in group]
-        sets[f"{rig}, no bearing given"] = [dataclasses.replace(r, orders=None) for r in sets[rig]]
+        sets[f"{rig}, no bearing given"] = [replace(r, orders=None) for r in sets[rig]]
     rng = np.random.default_rng(0)
     signals = [each for _ in range(10) for each in lifeless_signals(rng, 24_000, 12_000).values()]
     sets["Noise and tones"] = [Recording(each, 12_000, "normal") for each in signals]
@@ -169,21 +266,9 @@ def trained_table(rigs: dict[str, Groups], workdir: str) -> None:
 
 
 def simulated_table() -> None:
-    def machines(condition: str, revolutions: int) -> Iterator[Recording]:
-        for seed in itertools.count(UNSEEN_SEEDS):
-            rng = np.random.default_rng([seed, CONDITIONS.index(condition)])
-            scene = draw_scene(rng, condition, revolutions, fault_level=2.0)
-            made = Recording(
-                scene.signal, scene.sample_rate, condition, scene.rpm, orders=scene.orders
-            )
-            if not screen(made).problems:
-                yield made
-
-    sets = (
-        (f"{c}, {n} revolutions", itertools.islice(machines(c, n), 200))
-        for n in (128, 16)
-        for c in CONDITIONS
-    )
+    rng = np.random.default_rng(UNSEEN_SEED)
+    made = [Trial(None, lessons.simulated_recording(rng)) for _ in range(600)]
+    sets = ((name, [t for t in made if t.recording.label == name]) for name in CLASSES)
     outcomes_table("simulated", sets)
 
 
@@ -206,73 +291,30 @@ def lifeless_signals(rng: np.random.Generator, samples: int, rate: float) -> dic
 
 def lifeless_table() -> None:
     rng, counts = np.random.default_rng(0), collections.defaultdict(collections.Counter)
-    for _ in range(200):
+    for _ in range(100):
         rate, rpm = rng.choice([8000, 12_000, 25_600]), rng.uniform(600, 3600)
         orders = BEARINGS[rng.choice(list(BEARINGS))]
         for kind, signal in lifeless_signals(rng, rate * rng.choice([1, 2, 5]), rate).items():
-            verdict = bundled(Recording(signal, rate, rpm=rpm, orders=orders))
+            verdict = judge(None, Recording(signal, rate, rpm=rpm, orders=orders)).verdict.verdict
             counts[kind]["a fault" if verdict in FAULTS else verdict] += 1
     names = ("unusable", "uncertain", "normal", "a fault")
-    table(["200 of", *names], ([kind, *(c[name] for name in names)] for kind, c in counts.items()))
-
-
-def speed_table() -> None:
-    """Whole commands on simulated WAV files: the fastest of three, with a warm cache."""
-    rng = np.random.default_rng(0)
-
-    def write(path: Path, rate: int, rpm: float, seconds: float, repeats: int = 1) -> str:
-        signal = simulate(
-            Machine(rate, rpm, BEARINGS["6205"]), rng.choice(CONDITIONS), seconds, rng
-        )
-        with soundfile.SoundFile(path, "w", rate, 1) as file:
-            for _ in range(repeats):
-                file.write(signal / np.abs(signal).max() / 2)
-        return f"{path.name},{rpm},6205"
-
-    def timed(name: str, rows: list[str]) -> list[object]:
-        (folder / "manifest.csv").write_text("\n".join(["path,rpm,bearing", *rows]))
-        path, rpm, _ = rows[0].split(",")
-        one = [folder / path, f"--rpm={rpm}", "--bearing=6205"]
-        command = [sys.executable, "launch.py", "diagnose", *(one if len(rows) == 1 else [folder])]
-        seconds = []
-        for _ in range(3):
-            started = time.perf_counter()
-            subprocess.run(command, check=True, capture_output=True)
-            seconds.append(time.perf_counter() - started)
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-        return [name, f"{min(seconds):.1f}", f"{peak:.0f}"]
-
-    with tempfile.TemporaryDirectory() as temporary:
-        folder, rates = Path(temporary), [8000, 12_000, 20_000, 25_600, 48_000, 51_200]
-        jobs = {
-            "10 s at 25.6 kHz": [write(folder / "one.wav", 25_600, 1480, 10)],
-            "200 of 1 to 20 s, 8 to 51.2 kHz, 600 to 3600 rpm": [
-                write(
-                    folder / f"{k}.wav",
-                    rng.choice(rates),
-                    rng.uniform(600, 3600),
-                    rng.uniform(1, 20),
-                )
-                for k in range(200)
-            ],
-            "An hour at 25.6 kHz": [write(folder / "hour.wav", 25_600, 1480, 60, repeats=60)],
-        }
-        table(["recordings", "seconds", "peak MB so far"], (timed(*job) for job in jobs.items()))
+    table(["100 of", *names], ([kind, *(c[name] for name in names)] for kind, c in counts.items()))
 
 
 def main(argv: list[str]) -> None:
     values = flags.FlagValues()
     flags.DEFINE_string("data_dir", "data", "The folder of datasets.", flag_values=values)
-    real = {"rigs": rigs_table, "baseline": baseline_table, "changes": changes_table}
-    made = {"simulated": simulated_table, "lifeless": lifeless_table, "speed": speed_table}
     flags.DEFINE_string("model", None, "Score this run's verdicts instead.", flag_values=values)
+    real = {"targets": targets_table, "changes": changes_table, "baseline": baseline_table}
+    made = {"simulated": simulated_table, "lifeless": lifeless_table}
     names = values(["diagnosis", *argv])[1:] or [*real, *made]
     if values.model:
-        real, names = {"trained": lambda rigs: trained_table(rigs, values.model)}, ["trained"]
-    bearing_jax.enable_compile_cache()
-    rigs = read_rigs(Path(values.data_dir)) if real.keys() & names else {}
+        bearing_jax.enable_compile_cache()
+        trained_table(read_rigs(Path(values.data_dir)), values.model)
+        return
+    folders = read_folders(Path(values.data_dir)) if real.keys() & names else {}
     for name in names:
-        real[name](rigs) if name in real else made[name]()
+        real[name](folders) if name in real else made[name]()
 
 
 if __name__ == "__main__":

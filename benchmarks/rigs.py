@@ -18,7 +18,6 @@ from absl import flags
 
 import bearing_jax
 from bearing_jax import Config, Recording
-from bearing_jax.diagnosis.physical import match_peaks
 from bearing_jax.diagnosis.trained import window_probabilities
 from bearing_jax.training.evaluation import score
 from benchmarks.diagnosis import RIGS, read_rigs
@@ -37,7 +36,7 @@ def names_given(
     config: Config, source: list[Recording], seen: list[Recording], judged: list[Recording]
 ) -> Names:
     """For each contender, its name for each of the `judged` recordings."""
-    names = {"peak rule": [str(match_peaks(each).name) for each in judged]}
+    names = {"bundled model": [each.verdict for each in bearing_jax.diagnose(judged)]}
     for method in FLAGS.methods:
         config = copy.deepcopy(config)
         config.method = method

@@ -16,12 +16,13 @@ from bearing_jax.api.inputs import (
 from bearing_jax.api.outputs import gather_with_paths
 from bearing_jax.data.entry import Entry, Hints
 from bearing_jax.data.facts import Facts
-from bearing_jax.data.loading import load
+from bearing_jax.data.loading import load_together
 from bearing_jax.data.points import pair_baselines
 from bearing_jax.data.recording import Recording
-from bearing_jax.diagnosis.judge import LACKS_FACTS, describe, judge
+from bearing_jax.diagnosis.judge import judge, refusal
 from bearing_jax.diagnosis.levels import with_levels
-from bearing_jax.diagnosis.verdict import Finding, Verdict, unusable
+from bearing_jax.diagnosis.reasons import Why, because
+from bearing_jax.diagnosis.verdict import Finding, Verdict
 from bearing_jax.diagnosis.vetting import Candidate, choose, vet
 from bearing_jax.errors import InputError
 
@@ -52,7 +53,7 @@ def diagnose(
     Args:
       recordings: files, manifests, folders, NumPy arrays or `Recording`s; one or many.
       model: a finished run's workdir, or what `load_model` made of it. By default it is the
-        bundled model, which needs the speed and the bearing.
+        bundled model. It does best with the speed and the bearing, and needs neither.
       baseline: healthy recordings from the same sensor on the same machine, in the same unit.
         One that shows a fault, or is the recording itself, is named in the reasons and not used.
       report: an HTML page to write, with the evidence for each verdict.
@@ -64,8 +65,7 @@ def diagnose(
 
     Raises:
       InputError: if the model does not open, a path does not exist, no file can be read, a
-        baseline is unusable, the bundled model lacks the speed or bearing of every recording, or
-        an output would replace an input.
+        baseline is unusable, or an output would replace an input.
     """
     hints = make_hints(**facts)
     return list(verdicts(recordings, model, hints, baseline, report, csv))
@@ -102,18 +102,14 @@ def findings(
     offered = [] if baseline is None else _gathered(baseline, hints)
     candidates = [] if baseline is None else _vet_baselines(offered, model)
     pairs = pair_baselines(list(map(_columns, found)), list(map(_columns, offered)))
-    lacking = []
-    for (name, read), each, own in zip(read_each(found, load), found, pairs, strict=True):
+    reads = read_each(found, load_together)
+    for (name, read), each, own in zip(reads, found, pairs, strict=True):
         if isinstance(read, str):
-            finding = Finding(unusable(name, [read]), model=describe(model))
+            finding = refusal(model, name, [because(Why.UNREADABLE, text=read)], source=each)
         elif candidates:
             finding = judge(model, read, *choose(read, [candidates[at] for at in own]))
         else:
             finding = judge(model, read)
-        if (reason := finding.verdict.reasons[0]).startswith(LACKS_FACTS):
-            lacking.append(f"{name}: {reason}. Give that, or a trained --model.")
-            if len(lacking) == len(found):
-                raise InputError(lacking[0])
         finding = with_levels(finding)
         yield replace(finding, columns=each.columns) if isinstance(each, Entry) else finding
 
@@ -131,4 +127,5 @@ def _columns(each: Entry | Recording) -> Mapping[str, str]:
 def _vet_baselines(found: Gathered, model: "Model | None") -> list[Candidate]:
     if not found:
         raise InputError("The baseline names no recording.")
-    return [vet(model, each if isinstance(each, Recording) else load(each)) for each in found]
+    read = (each if isinstance(each, Recording) else load_together(each) for each in found)
+    return [vet(model, each) for each in read]

@@ -11,7 +11,8 @@ from bearing_jax.api.inputs import PathLike, make_hints
 from bearing_jax.api.outputs import output_path, require_format
 from bearing_jax.data.entry import Hints
 from bearing_jax.data.facts import OneBearing, OneSetOfOrders
-from bearing_jax.diagnosis.examination import obstacle
+from bearing_jax.data.recording import Recording
+from bearing_jax.diagnosis.admission import admit
 from bearing_jax.diagnosis.export import (
     TOLERANCE,
     Function,
@@ -21,9 +22,8 @@ from bearing_jax.diagnosis.export import (
     network_function,
     serialize,
 )
-from bearing_jax.dsp.quality import assess
+from bearing_jax.diagnosis.words import sentence
 from bearing_jax.errors import DivergedError, InputError
-from bearing_jax.physics.orders import lay_out
 from bearing_jax.store.files import replacing
 from bearing_jax.store.model import Model
 
@@ -31,6 +31,8 @@ MAX_SAMPLE_RATE = 10_000_000
 MAX_SAMPLES = 1 << 24
 """Of a fixed length, which the check must run through."""
 _MAX_BYTES = 1 << 30
+_TURNS = 64
+_MOST_BY_DEFAULT = 3 << 20
 
 
 @dataclass(frozen=True)
@@ -114,12 +116,12 @@ def _bundled(hints: Hints, samples: int | None) -> Function:
             "The bundled model is exported for one machine: give --sample_rate, --rpm, and "
             "one --bearing of known geometry, or --orders. Or give a trained --model."
         )
-    samples = lay_out(MAX_SAMPLES, max(rate * 60 / rpm, 1)).length if samples is None else samples
+    samples = min(round(_TURNS * rate * 60 / rpm), _MOST_BY_DEFAULT) if samples is None else samples
     if not (isinstance(samples, numbers.Integral) and 0 < samples <= MAX_SAMPLES):
         raise InputError(f"--samples is {samples}; it must be a whole number up to {MAX_SAMPLES}.")
-    problems = assess(np.random.default_rng(0).normal(size=samples), rate, rpm, orders).problems
-    if problem := problems[0] if problems else obstacle(samples, rate, rpm, orders):
-        raise InputError(f"A signal of {samples} samples is of no use: {problem}.")
+    noise = np.random.default_rng(0).normal(size=samples)
+    if problems := admit(Recording(noise, rate, rpm=rpm, orders=orders)).problems:
+        raise InputError(f"A signal of {samples} samples is of no use: {sentence(problems[0])}.")
     return bundled_function(float(rate), float(rpm), orders, int(samples))
 
 

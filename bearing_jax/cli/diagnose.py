@@ -1,16 +1,20 @@
 """launch.py diagnose FILE_OR_MANIFEST_OR_FOLDER... [--model=W] [--report=page.html]
 
 Gives each recording a verdict: a class name, "uncertain" or "unusable". Without --model it uses the
-bundled model, which needs the speed and the bearing: diagnose pump.wav --rpm=1480 --bearing=6205
+bundled model, which does best with speed and bearing: diagnose pump.wav --rpm=1480 --bearing=6205
 """
 
 import dataclasses
+from typing import TYPE_CHECKING
 
 from absl import flags
 
 from bearing_jax.cli import common
 from bearing_jax.cli.streams import is_unread
 from bearing_jax.errors import InputError
+
+if TYPE_CHECKING:
+    from bearing_jax.diagnosis.verdict import Verdict
 
 
 def define_flags(values: flags.FlagValues, argv: list[str]) -> None:
@@ -46,10 +50,20 @@ def run(values: flags.FlagValues, arguments: list[str]) -> None:
     from bearing_jax.report.summary import confidence
     from bearing_jax.report.text import one_line
 
-    table = Table(Column("Recording", overflow="fold"), "Verdict", "Confidence", "Reasons")
-    for each in found:
-        cells = each.path, each.verdict, confidence(each), "; ".join(each.reasons)
+    listed = list(found)
+    has_velocity = any(each.velocity_mm_s is not None for each in listed)
+    headings = ["Verdict", "Confidence", *(["mm/s"] if has_velocity else []), "Reasons"]
+    table = Table(Column("Recording", overflow="fold"), *headings)
+    for each in listed:
+        velocity = [_velocity(each)] if has_velocity else []
+        cells = each.path, each.verdict, confidence(each), *velocity, "; ".join(each.reasons)
         table.add_row(*map(one_line, cells))
     common.console().print(table)
     for path in filter(None, (values.report, values.csv)):
         common.console(stderr=True).print(f"Wrote {one_line(path)}", soft_wrap=True)
+
+
+def _velocity(verdict: "Verdict") -> str:
+    if verdict.velocity_mm_s is None:
+        return ""
+    return f"{verdict.velocity_mm_s:.3g}" + (f", zone {verdict.zone}" if verdict.zone else "")

@@ -13,4 +13,5 @@ def screen(recording: Recording) -> Quality:
     if not 0 < rate < math.inf:
         return Quality((f"the sample rate is {rate}; it must be a positive number of Hz",))
     found = assess(signal, rate, recording.rpm, recording.orders)
-    return Quality(recording.problems + found.problems, recording.notes + found.warnings)
+    problems, warnings = recording.problems + found.problems, recording.notes + found.warnings
+    return Quality(problems, warnings, found.is_dead and not recording.problems)

@@ -1,127 +1,91 @@
 """Compares a recording with healthy ones of the same machine. Only here does level count."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from bearing_jax.data.recording import UNCERTAIN, Recording
-from bearing_jax.diagnosis.examination import Examination, examine
-from bearing_jax.dsp.profile import CENTRES, Profile, level_changes, profile, shape_distance
-from bearing_jax.physics.orders import AXIS
-from bearing_jax.physics.signature import FAULTS
+from bearing_jax.diagnosis import limits
+from bearing_jax.diagnosis.explanation import Explanation, Family
+from bearing_jax.diagnosis.measurement import ChannelMeasurement, Measurement
+from bearing_jax.diagnosis.reasons import Reason, Why, because
+from bearing_jax.dsp.envelopes import Band
+from bearing_jax.dsp.lines import pick
+from bearing_jax.dsp.profile import CENTRES, Profile, level_changes, shape_distance
 
-MAX_RISE_DB = 6.0
-"""In any band: twice the amplitude."""
-MAX_FALL_DB = 12.0
-MAX_RESHAPING_DB = 3.0
-MAX_SHARPENING = 0.5
-"""In the log of the kurtosis."""
-LEVEL_DB_PER_OCTAVE = 12.0
-"""Of speed. A healthy machine's amplitude grows up to about the square of its speed."""
-SHAPE_DB_PER_OCTAVE = 4.0
-MAX_LINE_GROWTH = 1.5
-_UNEXPLAINED = "it has changed since the baseline, with no fault's signature"
-
-
-@dataclass(frozen=True, eq=False)
-class Observation:
-    """What is kept of a recording for a comparison."""
-
-    profile: Profile
-    rpm: float | None
-    examined: Examination | None
+_SAME_RATE = 0.01
+"""How far a family's order may move between two recordings, by slip."""
 
 
 @dataclass(frozen=True)
 class Comparison:
-    nearest: Observation
-    changes: tuple[str, ...]
-    new_lines: tuple[str, ...]
-    """The faults whose lines are deeper than in the baseline."""
+    nearest: Measurement
+    changes: tuple[Reason, ...]
+    new_families: tuple[Family, ...]
+    """Those that no baseline has, or only much shallower."""
     rise: float
     """In dB, of the band that rose most."""
 
 
-def observe(recording: Recording) -> Observation:
-    seen = profile(recording.signal, recording.sample_rate, recording.rpm)
-    return Observation(seen, recording.rpm, examine(recording))
-
-
-def compare(new: Observation, baseline: Sequence[Observation]) -> Comparison:
+def compare(
+    new: Measurement, explained: Explanation, baseline: Sequence[Measurement]
+) -> Comparison:
     """With the healthy recording that it differs from least."""
 
-    def difference(old: Observation) -> tuple[int, float]:
-        return len(_changes(new, old)), float(
-            np.abs(level_changes(new.profile, old.profile)).mean()
-        )
+    def difference(old: Measurement) -> tuple[int, float]:
+        return len(_all_changes(new, old)), float(np.abs(_level_changes(new, old)).mean())
 
     old = min(baseline, key=difference)
-    lines = tuple(f for f in FAULTS if not any(_has_line(each, new, f) for each in baseline))
-    rise = float(level_changes(new.profile, old.profile).max())
-    return Comparison(old, _changes(new, old), lines, rise)
+    families = dict.fromkeys((*explained.families, *explained.candidates))
+    grown = tuple(f for f in families if not any(_has(each, f) for each in baseline))
+    return Comparison(old, _all_changes(new, old), grown, float(_level_changes(new, old).max()))
 
 
-def revise(
-    name: str, healthy: Sequence[str], suspects: Collection[str], compared: Comparison, clears: bool
-) -> tuple[str, list[str]]:
-    """The verdict in the light of the baseline, and the reasons to add.
-
-    Args:
-      name: the verdict without the baseline.
-      healthy: the model's names for a healthy machine.
-      suspects: the faults whose lines count against the machine.
-      compared: with the baseline.
-      clears: whether the comparison would show any fault that is in question.
-    """
-    if compared.changes and name in healthy:
-        return UNCERTAIN, [_UNEXPLAINED, *compared.changes]
-    if compared.changes:
-        return name, list(compared.changes)
-    if name in healthy:
-        return name, ["it is like the baseline"]
-    if grown := [fault for fault in compared.new_lines if fault in suspects]:
-        return name, [f"the lines of the {grown[0]} fault are new since the baseline"]
-    if clears and healthy:
-        return healthy[0], ["the healthy baseline shows the same, so it does not count as a fault"]
-    return UNCERTAIN, ["its level and spectrum are like the baseline's"]
+def _pairs(new: Measurement, old: Measurement) -> list[tuple[Profile, Profile]]:
+    """Channels by name, or by their place where no name is shared."""
+    before = {each.name: each for each in old.channels}
+    pairs: list[tuple[ChannelMeasurement, ChannelMeasurement]]
+    pairs = [(each, before[each.name]) for each in new.channels if each.name in before]
+    pairs = pairs or list(zip(new.channels, old.channels, strict=False))
+    return [(now.profile, then.profile) for now, then in pairs]
 
 
-def _changes(new: Observation, old: Observation) -> tuple[str, ...]:
-    octaves = math.log2(new.rpm / old.rpm) if new.rpm and old.rpm else 0.0
-    rise = MAX_RISE_DB + LEVEL_DB_PER_OCTAVE * max(octaves, 0)
-    fall = MAX_FALL_DB + LEVEL_DB_PER_OCTAVE * max(-octaves, 0)
-    reshaping = MAX_RESHAPING_DB + SHAPE_DB_PER_OCTAVE * abs(octaves)
-    levels = level_changes(new.profile, old.profile)
-    total, typical = new.profile.total - old.profile.total, np.median(levels)
-    changes = []
+def _level_changes(new: Measurement, old: Measurement) -> np.ndarray:
+    return np.concatenate([level_changes(*pair) for pair in _pairs(new, old)])
+
+
+def _all_changes(new: Measurement, old: Measurement) -> tuple[Reason, ...]:
+    is_known = not (new.speed.is_guess or old.speed.is_guess)
+    octaves = math.log2(new.speed.rpm / old.speed.rpm) if is_known else 0.0
+    return tuple(each for pair in _pairs(new, old) for each in _changes(*pair, octaves))
+
+
+def _changes(new: Profile, old: Profile, octaves: float) -> Iterator[Reason]:
+    """`octaves` is how much faster the machine runs now."""
+    rise = limits.MAX_RISE_DB + limits.LEVEL_DB_PER_OCTAVE * max(octaves, 0)
+    fall = limits.MAX_FALL_DB + limits.LEVEL_DB_PER_OCTAVE * max(-octaves, 0)
+    reshaping = limits.MAX_RESHAPING_DB + limits.SHAPE_DB_PER_OCTAVE * abs(octaves)
+    levels = level_changes(new, old)
+    total, typical = new.total - old.total, float(np.median(levels))
     if levels.max() > rise:
-        where = CENTRES[levels.argmax()]
-        changes.append(f"near {where:.0f} Hz it is {levels.max():.0f} dB above the baseline")
-    elif total > rise and len(new.profile.levels) == len(old.profile.levels):
-        changes.append(f"its RMS is {total:.0f} dB above the baseline's")
+        where = float(CENTRES[levels.argmax()])
+        yield because(Why.LOUDER_BAND, hertz=where, decibels=float(levels.max()))
+    elif total > rise and len(new.levels) == len(old.levels):
+        yield because(Why.LOUDER, decibels=total)
     elif -typical > fall:
-        changes.append(f"it is {-typical:.0f} dB below the baseline: check the sensor and the unit")
-    elif shape_distance(new.profile, old.profile) > reshaping:
-        changes.append("its spectrum has another shape than the baseline's")
-    if (sharper := new.profile.impulsiveness - old.profile.impulsiveness) > MAX_SHARPENING:
-        changes.append(f"its kurtosis is {math.exp(sharper):.1f} times the baseline's")
-    return tuple(changes)
+        yield because(Why.QUIETER, decibels=-typical)
+    elif shape_distance(new, old) > reshaping:
+        yield because(Why.RESHAPED)
+    if (sharper := new.impulsiveness - old.impulsiveness) > limits.MAX_SHARPENING:
+        yield because(Why.SHARPER, times=math.exp(sharper))
 
 
-def _has_line(old: Observation, new: Observation, fault: str) -> bool:
+def _has(old: Measurement, family: Family) -> bool:
     """At the same order, or at the same frequency, where the mains would put it at any speed."""
-    if old.examined is None or new.examined is None:
-        return False
-    index = FAULTS.index(fault)
-    if new.examined.strengths[index] <= MAX_LINE_GROWTH * old.examined.strengths[index]:
-        return True
-    order = np.median(new.examined.windows.order[:, index])
-    now, before = (
-        each.spectra[..., np.abs(AXIS * each.rpm / new.examined.rpm / order - 1) < 0.01]
-        for each in (new.examined, old.examined)
-    )
-    floor = np.median(old.examined.spectra[..., 2 * order > AXIS], -1, keepdims=True)
-    clear = np.where(before > 3 * floor, before, 0)
-    return bool(now.max(initial=0) <= MAX_LINE_GROWTH * clear.max(initial=0))
+    spectra = old.channel(family.channel).spectra
+    lines = spectra.lines
+    depth = lines.amplitude[:, spectra.nearest(Band(family.view, *family.band))]
+    hertz = np.outer([family.order * old.speed.rpm / 60, family.hertz], [1, 2, 3])
+    found = lines.strongest(hertz, depth, lines.reach(hertz) + _SAME_RATE * hertz)
+    return bool(family.depth <= limits.MAX_LINE_GROWTH * pick(depth, found).mean(1).max())

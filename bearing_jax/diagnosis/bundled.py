@@ -1,61 +1,55 @@
-"""The bundled network: from a window's signature to a fault's name. `rebuild.py` trains it."""
+"""The bundled model: from a comb's features to the probability that it is a bearing's fault.
+
+It is the mean of a few small networks. Each was fitted with one of the public rigs left out, so the
+benchmark can score every rig with a network that never saw it. `rebuild.py` fits them.
+"""
 
 import functools
 from pathlib import Path
-from typing import TypeVar
 
-import jax
-import jax.numpy as jnp
 import numpy as np
 
-from bearing_jax.physics.signature import FAULTS
+from bearing_jax.dsp.envelopes import Array
+from bearing_jax.physics.kinematics import FAULTS
 
 CLASSES = ("normal", *FAULTS)
-OUTPUTS = (*CLASSES, "other")
-"""The last stands for impacts that match none of the bearing's orders."""
 WEIGHTS_FILE = Path(__file__).with_name("bundled.npz")
-Weights = dict[str, jax.Array]
-Array = TypeVar("Array", jax.Array, np.ndarray)
+Weights = dict[str, Array]
+"""Each with the networks along its first axis."""
 
 
 @functools.cache
-def load_weights() -> dict[str, np.ndarray]:
+def load_weights() -> Weights:
     with np.load(WEIGHTS_FILE, allow_pickle=False) as stored:
         return dict(stored)
 
 
-def initial_weights(key: jax.Array, features: int) -> Weights:
-    shapes = {
-        "band": (features, 64),
-        "mix": (64, 48),
-        "comb": (2 * 48, 48),
-        "joint": (len(FAULTS) * 48, 64),
-        "out": (64, len(OUTPUTS)),
-    }
-    draw = jax.nn.initializers.lecun_normal()
-    weights: Weights = {}
-    for each, (name, shape) in zip(jax.random.split(key, len(shapes)), shapes.items(), strict=True):
-        weights |= {name: draw(each, shape), f"{name}_bias": jnp.zeros(shape[1])}
-    return weights
+def without_rig(rig: str) -> Weights:
+    """The one network that was fitted without a rig."""
+    weights = load_weights()
+    return {name: each[weights["left_out"] == rig] for name, each in weights.items()}
 
 
-def logits(weights: Weights, features: jax.Array, usable: jax.Array) -> jax.Array:
-    """For `OUTPUTS`. Bands and candidates are pooled, so their number and order do not matter."""
-
-    def dense(name: str, inputs: jax.Array) -> jax.Array:
-        return jnp.dot(inputs, weights[name], precision="highest") + weights[f"{name}_bias"]
-
-    bands = jax.nn.relu(dense("mix", jax.nn.relu(dense("band", features)))) * usable[:, None]
-    pooled = jnp.concatenate([bands.max(2), bands.sum(2) / jnp.maximum(usable.sum(), 1)], -1)
-    faults = jax.nn.relu(dense("comb", pooled)).max(1)
-    return dense("out", jax.nn.relu(dense("joint", faults.ravel())))
+def logits(weights: Weights, features: Array) -> Array:
+    """(network, comb), for features of (comb, feature), in NumPy or JAX."""
+    xp = features.__array_namespace__()
+    hidden = xp.tanh(features @ weights["hidden"] + weights["hidden_bias"])
+    return (hidden @ weights["out"] + features @ weights["direct"])[..., 0] + weights["bias"]
 
 
-def output_probabilities(members: Weights, features: jax.Array, usable: jax.Array) -> jax.Array:
-    """The mean of several networks, stacked. Off their training data they err in different ways."""
-    return jax.nn.softmax(jax.vmap(logits, (0, None, None))(members, features, usable)).mean(0)
+def fault_probability(features: Array, weights: Weights | None = None) -> Array:
+    """For one comb's features."""
+    xp = features.__array_namespace__()
+    return (1 + xp.tanh(logits(weights or load_weights(), features[None]).mean() / 2)) / 2
 
 
-def class_probabilities(outputs: Array) -> Array:
-    """For `CLASSES`, from the probabilities of `OUTPUTS`. Other impacts favour no class."""
-    return outputs[..., :-1] + outputs[..., -1:] / len(CLASSES)
+def class_probabilities(faults: Array, unseen: float) -> Array:
+    """For `CLASSES`, from each fault's own probability and the chance of one that makes no lines.
+
+    The likeliest fault keeps its own probability, and each next has its share of what is left.
+    """
+    xp = faults.__array_namespace__()
+    places = np.arange(len(FAULTS))
+    is_ahead = (faults > faults[:, None]) | (faults == faults[:, None]) & (places < places[:, None])
+    shares, none = faults * xp.where(is_ahead, 1 - faults, 1).prod(1), (1 - faults).prod()
+    return xp.concat([none[None] * (1 - unseen), shares + none * unseen / len(FAULTS)])

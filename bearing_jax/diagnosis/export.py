@@ -14,8 +14,8 @@ from jax.flatten_util import ravel_pytree
 from bearing_jax.backend import Backend
 from bearing_jax.data.recording import Recording
 from bearing_jax.data.windows import cover_count, cover_start
-from bearing_jax.diagnosis.bundled import CLASSES, class_probabilities
-from bearing_jax.diagnosis.examination import examine, signal_probabilities
+from bearing_jax.diagnosis.bundled import CLASSES
+from bearing_jax.diagnosis.portable import signal_probabilities
 from bearing_jax.diagnosis.trained import window_probabilities
 from bearing_jax.dsp.augment import standardize
 from bearing_jax.dsp.resample import resampled_at, resampled_length, resampler
@@ -46,7 +46,7 @@ class Function(NamedTuple):
     traced: Callable[[jax.Array], jax.Array]
     """For a signal with zero mean and unit peak."""
     live: Callable[[np.ndarray], np.ndarray]
-    """What `diagnose` computes."""
+    """The same without the export: for a trained model, what `diagnose` computes."""
 
 
 def network_function(model: Model, sample_rate: float) -> Function:
@@ -79,15 +79,14 @@ def network_function(model: Model, sample_rate: float) -> Function:
 
 
 def bundled_function(sample_rate: float, rpm: float, orders: FaultOrders, samples: int) -> Function:
-    """The bundled model's probabilities for one machine. Its windows depend on the length."""
+    """The bundled model's probabilities for one machine. Its spectra depend on the length."""
 
     def traced(signal: jax.Array) -> jax.Array:
         return signal_probabilities(signal, sample_rate, rpm, orders)
 
     def live(signal: np.ndarray) -> np.ndarray:
-        examined = examine(Recording(signal, sample_rate, rpm=rpm, orders=orders))
-        assert examined
-        return class_probabilities(examined.windows.outputs.mean(0))
+        level = signal - signal.mean(dtype=np.float64)
+        return signal_probabilities(np.float32(level / level.std()), sample_rate, rpm, orders)
 
     return Function(CLASSES, sample_rate, samples, True, traced, live)
 

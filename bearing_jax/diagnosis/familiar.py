@@ -10,10 +10,6 @@ import numpy as np
 from bearing_jax.data.recording import Recording
 from bearing_jax.dsp.profile import Profile, profile, shape_distance
 
-ALIKE_DB = 3.0
-"""Spectra that differ by less are taken to be of one machine in one state."""
-AKIN_DB = 5.0
-"""The same, at another speed."""
 _KEPT_PER_LABEL = 100
 _UNLABELLED = ""
 Familiar = dict[str, list[dict[str, Any]]]
@@ -46,6 +42,14 @@ def resemblance(familiar: Familiar, seen: Profile, name: str) -> Resemblance:
     }
     to_class, to_unlabelled = nearest.pop(name, math.inf), nearest.pop(_UNLABELLED)
     return Resemblance(to_class, to_unlabelled, min(nearest.values(), default=math.inf))
+
+
+def most_familiar(familiar: Familiar | None, seen: Sequence[Profile]) -> int:
+    """Which of several channels is most like a training recording."""
+    if familiar is None or len(seen) == 1:
+        return 0
+    known = [Profile(**each) for profiles in familiar.values() for each in profiles]
+    return int(np.argmin([min(shape_distance(one, each) for each in known) for one in seen]))
 
 
 def _distance(seen: Profile, known: Profile) -> float:

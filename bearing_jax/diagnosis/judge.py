@@ -1,145 +1,138 @@
-"""From a model and a recording to an answer that an engineer can act on."""
+"""From a model and a recording to an answer: measure once, explain, decide."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bearing_jax.data.names import conditions_in, is_healthy
-from bearing_jax.data.recording import UNCERTAIN, Recording
-from bearing_jax.data.screening import screen
-from bearing_jax.diagnosis.baseline import Comparison, Observation, compare, observe, revise
-from bearing_jax.diagnosis.bundled import CLASSES, class_probabilities
-from bearing_jax.diagnosis.examination import missing_facts, obstacle
-from bearing_jax.diagnosis.physical import Judgement, gather_evidence, weigh
-from bearing_jax.diagnosis.verdict import NORMAL, Finding, Verdict, unusable
-from bearing_jax.dsp.profile import HUM, NOISE
-from bearing_jax.physics.signature import FAULTS
+from bearing_jax.data.entry import Entry
+from bearing_jax.data.recording import UNUSABLE, Recording
+from bearing_jax.diagnosis import limits, rules
+from bearing_jax.diagnosis.admission import admit
+from bearing_jax.diagnosis.baseline import compare
+from bearing_jax.diagnosis.bundled import Weights
+from bearing_jax.diagnosis.evidence import gather_evidence
+from bearing_jax.diagnosis.explanation import explain
+from bearing_jax.diagnosis.familiar import most_familiar
+from bearing_jax.diagnosis.measurement import Measurement, measure
+from bearing_jax.diagnosis.reasons import Reason, Why, because
+from bearing_jax.diagnosis.speed import SpeedSource
+from bearing_jax.diagnosis.verdict import Fault, Finding, Verdict
+from bearing_jax.diagnosis.words import sentence
 
-if TYPE_CHECKING:  # The bundled model must not wait for Flax and Orbax.
+if TYPE_CHECKING:  # The bundled model must not wait for JAX.
     from bearing_jax.store.model import Model
-
-LACKS_FACTS = "the bundled model needs "
-"""Begins the reason for a recording whose speed or bearing is unknown."""
-_AMPLE_RATE = 6000
-
-
-class _Opinion(NamedTuple):
-    name: str
-    reasons: list[str]
-    classes: tuple[str, ...]
-    windows: np.ndarray
 
 
 def describe(model: "Model | None") -> str:
     if model is None:
-        return "the bundled model, trained on simulated machines only"
+        return "the bundled model"
     first, *witnesses = model.classifiers
-    return f"a trained {first} network" + f", checked by {', '.join(witnesses)}" * bool(witnesses)
+    checked = f", checked by {', '.join(witnesses)}" if witnesses else ""
+    return f"a trained {first} network{checked}"
 
 
 def judge(
     model: "Model | None",
     recording: Recording,
-    baseline: Sequence[Observation] = (),
-    baseline_notes: tuple[str, ...] = (),
+    baseline: Sequence[Measurement] = (),
+    baseline_notes: Sequence[Reason] = (),
+    weights: Weights | None = None,
 ) -> Finding:
-    """By the bundled model if `model` is None."""
-    quality = screen(recording)
-    simulated = model is not None and model.simulated
-    notes = quality.warnings + ("the model was trained on simulated machines",) * simulated
-    notes += baseline_notes
+    """By the bundled model if `model` is None. `weights` replace its own."""
+    usable, problems, notes = admit(recording, model.preprocessing if model else None)
+    if usable is None:
+        return refusal(model, recording.name, problems, notes, recording)
+    measured = measure(usable)
+    explained = explain(measured, usable.bearings, weights)
+    compared = compare(measured, explained, baseline) if baseline else None
+    case = rules.Case(measured, explained, compared)
+    decision = physics = rules.decide(case)
+    windows = np.array([list(physics.probabilities.values())])
+    if model is not None:
+        decision, windows = _second_opinion(model, usable, case, physics)
+    if decision.name == UNUSABLE:
+        return refusal(model, recording.name, decision.reasons[:1], notes, recording)
 
-    def refuse(*problems: str) -> Finding:
-        verdict = unusable(recording.name, problems + quality.warnings)
-        return Finding(verdict, recording, describe(model), notes=quality.warnings)
-
-    if problems := quality.problems or _shortfall(model, recording):
-        return refuse(*problems)
-    seen = observe(recording)
-    physics = weigh(seen.examined, seen.profile) if seen.examined else None
-    compared = compare(seen, baseline) if baseline else None
-    if model is None:
-        opinion = _bundled_opinion(seen, physics, compared)
-    else:
-        opinion = _trained_opinion(model, recording, seen, physics, compared)
-    lifeless = physics.lifeless if physics else seen.profile.lifeless
-    if opinion.name == UNCERTAIN and lifeless in (NOISE, HUM):
-        return refuse(lifeless)
-    mean = opinion.windows.mean(0)
-    probabilities = dict(zip(opinion.classes, mean.tolist(), strict=True))
-    confidence = probabilities.get(opinion.name, float(mean.max()))
-    reasons = [*opinion.reasons, *notes]
-    before = compared.nearest.examined if compared else None
-    evidence = (
-        gather_evidence(seen.examined, physics, before) if seen.examined and physics else None
+    notes += [*_speed_notes(measured), *baseline_notes]
+    if model is not None and model.simulated:
+        notes.append(because(Why.SIMULATED_MODEL))
+    reasons, shares = (*decision.reasons, *notes), decision.probabilities
+    is_settled = measured.speed.source is not SpeedSource.UNSETTLED and not measured.speed.rival
+    faults = case.faults if physics.outcome is rules.Outcome.FAULT else []
+    verdict = Verdict(
+        path=recording.name,
+        verdict=decision.name,
+        confidence=shares.get(decision.name, max(shares.values())),
+        probabilities=shares,
+        reasons=list(map(sentence, reasons)),
+        faults=[
+            Fault(str(f.fault), f.bearing, f.channel, f.order, f.expected, f.depth, f.probability)
+            for f in faults
+        ],
+        rpm=measured.speed.rpm if is_settled else None,
+        machine=recording.machine,
+        time=recording.time,
     )
+    nearest = compared.nearest if compared else None
     return Finding(
-        verdict=Verdict(recording.name, opinion.name, confidence, probabilities, reasons),
+        verdict=verdict,
         recording=recording,
         model=describe(model),
-        classes=opinion.classes,
-        windows=opinion.windows,
-        notes=notes,
-        evidence=evidence,
+        classes=tuple(shares),
+        windows=windows,
+        notes=tuple(map(sentence, notes)),
+        evidence=gather_evidence(measured, explained, usable.bearings, nearest),
         level_change=compared.rise if compared else None,
+        reasons=reasons,
+        measurement=measured,
+        explanation=explained,
     )
 
 
-def _shortfall(model: "Model | None", recording: Recording) -> tuple[str, ...]:
-    samples, rate = len(recording.signal), recording.sample_rate
-    if model is not None:
-        reason = model.preprocessing.shortfall(samples, rate)
-    elif recording.rpm is None or recording.orders is None:
-        reason = LACKS_FACTS + ", and ".join(missing_facts(recording))
-    else:
-        reason = obstacle(samples, rate, recording.rpm, recording.orders)
-    return (reason,) if reason else ()
+def refusal(
+    model: "Model | None",
+    name: str,
+    problems: Sequence[Reason],
+    notes: Sequence[Reason] = (),
+    source: Recording | Entry | None = None,
+) -> Finding:
+    """The finding for a recording that is unusable."""
+    reasons = (*problems, *notes)
+    verdict = Verdict(name, UNUSABLE, 0.0, {}, list(map(sentence, reasons)))
+    if source:
+        verdict = replace(verdict, machine=source.machine or None, time=source.time or None)
+    recording = source if isinstance(source, Recording) else None
+    words = tuple(map(sentence, notes))
+    return Finding(verdict, recording, describe(model), notes=words, reasons=reasons)
 
 
-def _bundled_opinion(
-    seen: Observation, physics: Judgement | None, compared: Comparison | None
-) -> _Opinion:
-    assert seen.examined and physics
-    name, reasons = physics.name or UNCERTAIN, list(physics.reasons)
-    if name == NORMAL and (rate := seen.examined.sample_rate) < _AMPLE_RATE:
-        reasons.append(f"at {rate:g} Hz, a fault that rings only above {rate / 2:g} Hz is hidden")
-    if compared and not physics.lifeless:
-        name, added = revise(name, [NORMAL], _suspects(physics), compared, clears=True)
-        reasons += added
-    windows = class_probabilities(seen.examined.windows.outputs.astype(float))
-    return _Opinion(name, reasons, CLASSES, np.asarray(windows))
+def _second_opinion(
+    model: "Model", recording: Recording, case: rules.Case, physics: rules.Decision
+) -> tuple[rules.Decision, np.ndarray]:
+    """A network knows one sensor, so it is given the channel most like what it has seen."""
+    from bearing_jax.diagnosis import trained
 
-
-def _trained_opinion(
-    model: "Model",
-    recording: Recording,
-    seen: Observation,
-    physics: Judgement | None,
-    compared: Comparison | None,
-) -> _Opinion:
-    from bearing_jax.diagnosis.trained import (
-        anchor_windows,
-        decide,
-        window_probabilities,
+    profiles = [each.profile for each in case.measurement.channels]
+    at = most_familiar(model.familiar, profiles)
+    opinion = trained.Opinion(
+        model=model,
+        by_network=trained.window_probabilities(model, recording.channels[at]),
+        seen=profiles[at],
+        physics=physics,
+        has_doubts=rules.has_doubts(case),
+        is_like_baseline=case.comparison is not None and not case.comparison.changes,
     )
-
-    by_network, overruled = anchor_windows(model, window_probabilities(model, recording), physics)
-    name, reasons = decide(model, by_network, seen.profile, physics)
-    reasons += overruled
-    if compared:
-        healthy = [each for each in model.classes if is_healthy(each)]
-        # Without fault orders, or for classes of the user's own, the comparison can miss a fault.
-        standard = all(map(conditions_in, model.classes))
-        proposed = model.classes[next(iter(by_network.values())).mean(0).argmax()]
-        clears = standard and not seen.profile.lifeless and (bool(physics) or proposed in healthy)
-        name, added = revise(name, healthy, _suspects(physics), compared, clears)
-        reasons += added
-    return _Opinion(name, reasons, model.classes, next(iter(by_network.values())))
+    return trained.decide(opinion), opinion.windows
 
 
-def _suspects(physics: Judgement | None) -> list[str]:
-    """Any fault that the lines make likelier than a guess would."""
-    if physics is None:
-        return []
-    return [f for f in FAULTS if f in physics.suspects or physics.probabilities[f] > 0.3]
+def _speed_notes(measured: Measurement) -> list[Reason]:
+    speed, notes = measured.speed, []
+    if measured.tachometer_failed:
+        notes.append(because(Why.TACHOMETER_UNREAD))
+    if speed.source is SpeedSource.UNSETTLED and not (speed.is_guess or speed.rival):
+        notes.append(because(Why.SPEED_UNCONFIRMED, rpm=speed.rpm))
+    if speed.highest > speed.lowest * (1 + limits.WORTH_NOTING) and not speed.is_guess:
+        notes.append(because(Why.SPEED_FOLLOWED, lowest=speed.lowest, highest=speed.highest))
+    return notes

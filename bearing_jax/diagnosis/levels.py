@@ -15,7 +15,7 @@ def with_levels(finding: Finding) -> Finding:
         return finding
     if is_signal(recording.signal, recording.sample_rate):
         verdict = replace(verdict, rms=rms(recording.signal))
-    if graded := severity(recording, finding.evidence.rpm if finding.evidence else None):
+    if graded := severity(recording, finding.verdict.rpm):
         rough = [severity_words.sentence(graded)] if graded.is_rough else []
         verdict = replace(
             verdict,

@@ -1,20 +1,23 @@
 """Finds the shaft's speed from its own lines. It knows nothing of the bearing."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from bearing_jax.diagnosis.spectra import Spectra
+from bearing_jax.dsp.envelopes import Array, View
 from bearing_jax.dsp.lines import CLEAR, Lines, pick
 
 _HARMONICS = np.arange(1, 9)
-_WEIGHTS = np.array([1.4, 0.8, 0.45, 0.3, 0.2, 0.15, 0.1, 0.1])
+HARMONIC_WEIGHTS = np.array([1.4, 0.8, 0.45, 0.3, 0.2, 0.15, 0.1, 0.1])
 """A fault's lines fall on a few high multiples of almost any speed, so the low ones count most."""
 _BETWEEN = 1 / np.array([2, 3, 4, 5])
 _PLAIN = 200.0
 """A line of this clarity counts once, and none more than twice."""
 _LOWER = 0.9
+_DEEP = 0.12
 _SEEDS = 24
 _CARRIERS = 3
 _SAME_SPEED = 0.012
@@ -24,8 +27,10 @@ class Comb(NamedTuple):
     hertz: float
     support: float
     """About the number of plain lines that speak for it."""
-    depth: float
-    """Of its first two lines in the envelope, in the mean."""
+    is_impacts: bool
+    """Whether its first lines in the envelope are deep."""
+    splits_lines: bool
+    """Whether the clearest lines have plain sidebands at this spacing."""
 
 
 def shaft_combs(channels: Sequence[Spectra], lowest: float, highest: float) -> list[Comb]:
@@ -35,20 +40,26 @@ def shaft_combs(channels: Sequence[Spectra], lowest: float, highest: float) -> l
     if not len(hertz):
         return []
     hertz = _refined(all_lines, hertz)
-    support = np.max([_support(channel, hertz) for channel in channels], 0)
+    sidebands = np.max([_sidebands(channel.lines, hertz) for channel in channels], 0)
+    support = sidebands + np.max([_support(channel, hertz) for channel in channels], 0)
     depth = np.max([_depth(channel.lines, hertz) for channel in channels], 0)
     combs: list[Comb] = []
     same = _SAME_SPEED + all_lines[0].resolution / hertz / 2
     for at in np.argsort(-support)[:_SEEDS]:
         if all(abs(hertz[at] / each.hertz - 1) > same[at] for each in combs):
-            combs.append(Comb(float(hertz[at]), float(support[at]), float(depth[at])))
+            is_impacts, splits_lines = bool(depth[at] > _DEEP), bool(sidebands[at] > 1)
+            combs.append(Comb(float(hertz[at]), float(support[at]), is_impacts, splits_lines))
     return combs
 
 
-def _evidence(lines: Lines) -> np.ndarray:
+def line_evidence(clarity: Array) -> Array:
     """From 0, for a line that noise often makes, through 1 for a plain one."""
-    faint = CLEAR / 2
-    return np.clip(np.log(lines.clarity.max(1) / faint) / np.log(_PLAIN / faint), 0, 2)
+    xp, faint = clarity.__array_namespace__(), CLEAR / 2
+    return xp.log(xp.clip(clarity / faint, 1, (_PLAIN / faint) ** 2)) / math.log(_PLAIN / faint)
+
+
+def _evidence(lines: Lines) -> np.ndarray:
+    return line_evidence(lines.clarity.max(1))
 
 
 def _seeds(lines: Lines, lowest: float, highest: float) -> np.ndarray:
@@ -84,14 +95,14 @@ def _read(lines: Lines, values: np.ndarray, hertz: np.ndarray) -> np.ndarray:
 def _support(channel: Spectra, hertz: np.ndarray) -> np.ndarray:
     teeth = hertz[:, None] * _HARMONICS
     sides = np.concatenate([-_BETWEEN, _BETWEEN])[:, None, None] * hertz[:, None]
-    support = _sidebands(channel.lines, hertz)
+    support = np.zeros(len(hertz))
     for lines in (channel.tones, channel.lines):
         evidence = _evidence(lines)
         own = _read(lines, evidence, teeth)
         # Lines on both sides of the teeth mean that these are only some teeth of a lower comb.
         between = _read(lines, evidence, teeth + sides).reshape(2, len(_BETWEEN), *teeth.shape)
-        lower = (np.minimum(between.min(0), own) @ _WEIGHTS).max(0)
-        support += own @ _WEIGHTS - _LOWER * lower
+        lower = (np.minimum(between.min(0), own) @ HARMONIC_WEIGHTS).max(0)
+        support += own @ HARMONIC_WEIGHTS - _LOWER * lower
     return support
 
 
@@ -107,4 +118,6 @@ def _sidebands(lines: Lines, hertz: np.ndarray) -> np.ndarray:
 
 
 def _depth(lines: Lines, hertz: np.ndarray) -> np.ndarray:
-    return _read(lines, lines.amplitude[:, 0], hertz[:, None] * _HARMONICS[:2]).mean(1)
+    return _read(
+        lines, lines.amplitude[:, : len(View)].max(1), hertz[:, None] * _HARMONICS[:3]
+    ).mean(1)

@@ -14,6 +14,7 @@ from bearing_jax.dsp.envelopes import (
     envelopes,
     faded_spectrum,
     noise_floor,
+    tone_power,
 )
 from bearing_jax.dsp.lines import Lines, find_lines
 
@@ -40,6 +41,12 @@ class Spectra:
     kurtosis: np.ndarray
     """By `View`, over that of Gaussian noise."""
 
+    def nearest(self, band: Band) -> int:
+        """The index of its band in that view with the nearest edges."""
+        view, *edges = np.array(self.bands).T
+        distance = np.abs(np.log(np.transpose(edges) / band[1:])).sum(1)
+        return int(np.where(view == band.view, distance, np.inf).argmin())
+
 
 def measure_spectra(
     signal: np.ndarray, sample_rate: float, course: Course | None, shaft_hz: float, top_hz: float
@@ -65,7 +72,7 @@ def measure_spectra(
         modulation = modulation + found.modulation / count
         kurtosis = kurtosis + found.kurtosis / count
         power = power + np.square(np.abs(spectrum) * np.float64(2 * unit / samples)) / count
-        low = low + _tone_power(spectrum, samples, found.modulation.shape[1])
+        low = low + tone_power(spectrum, samples, found.modulation.shape[1])
     step = 1 / seconds / POINTS_PER_BIN
     block = max(64, round(_FLOOR_ORDERS * shaft_hz / step))
     return Spectra(
@@ -77,11 +84,3 @@ def measure_spectra(
         amplitude=np.sqrt(power),
         kurtosis=kurtosis,
     )
-
-
-def _tone_power(spectrum: np.ndarray, samples: int, points: int) -> np.ndarray:
-    """(1, point): the low end of the spectrum, tapered and padded as the envelopes' are."""
-    length = scipy.fft.next_fast_len(min(3 * points // 2, samples), real=True)
-    low = scipy.fft.irfft(spectrum[: length // 2], length)
-    low *= np.sin(np.linspace(0, np.pi, length, dtype=np.float32))
-    return np.abs(scipy.fft.rfft(low, POINTS_PER_BIN * length))[None, :points] ** 2 + 1e-20

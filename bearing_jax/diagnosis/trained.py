@@ -1,28 +1,36 @@
-"""A trained network's opinion of a recording, and when it may be believed."""
+"""A trained network's opinion of a recording, and the rules for when it may be believed."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import softmax
 
-from bearing_jax.data.names import conditions_in
+from bearing_jax.data.names import conditions_in, is_healthy
 from bearing_jax.data.recording import UNCERTAIN, Recording
 from bearing_jax.data.windows import cover
-from bearing_jax.diagnosis.familiar import AKIN_DB, ALIKE_DB, resemblance
-from bearing_jax.diagnosis.physical import Judgement
-from bearing_jax.diagnosis.verdict import NORMAL, count_windows
+from bearing_jax.diagnosis import limits
+from bearing_jax.diagnosis.familiar import Resemblance, resemblance
+from bearing_jax.diagnosis.reasons import Reason, Why, because
+from bearing_jax.diagnosis.rules import Decision, Outcome
+from bearing_jax.diagnosis.verdict import NORMAL
 from bearing_jax.dsp.profile import Profile
 from bearing_jax.models.inference import predict
-from bearing_jax.store.model import Model
+from bearing_jax.physics.kinematics import FAULTS
+
+if TYPE_CHECKING:
+    from bearing_jax.store.model import Model
 
 _PART_WINDOWS = 256
 """A long recording is resampled this many windows at a time, which bounds the memory."""
-_CLEARLY_NEARER_DB = 1.0
 _PHYSICS_SHARE = 2 / 3
+Reasons = Iterator[Reason]
 
 
-def window_probabilities(model: Model, recording: Recording) -> dict[str, np.ndarray]:
+def window_probabilities(model: "Model", recording: Recording) -> dict[str, np.ndarray]:
     """For each network, (windows, classes), on the fewest windows that cover the recording."""
     length = model.preprocessing.window
     part_samples = _PART_WINDOWS * length * recording.sample_rate / model.preprocessing.sample_rate
@@ -34,109 +42,161 @@ def window_probabilities(model: Model, recording: Recording) -> dict[str, np.nda
     return {name: softmax(np.concatenate(each, dtype=float), 1) for name, each in logits.items()}
 
 
-def anchor_windows(
-    model: Model, by_network: dict[str, np.ndarray], physics: Judgement | None
-) -> tuple[dict[str, np.ndarray], list[str]]:
-    """Where physics is sure of a fault, it fixes an anchored network's name, as it did in training.
+@dataclass(frozen=True, eq=False)
+class Opinion:
+    """What the networks say of a recording, beside what its impacts say."""
 
-    Returns the probabilities by network, and a reason if the network alone says otherwise.
-    """
-    if not (model.anchored and physics and physics.name in set(model.classes) - {NORMAL}):
-        return by_network, []
-    shares = np.array([physics.probabilities.get(name, 0) for name in model.classes])
-    first, windows = next(iter(by_network.items()))
-    alone = model.classes[windows.mean(0).argmax()]
-    mixed = _PHYSICS_SHARE * shares / shares.sum() + (1 - _PHYSICS_SHARE) * windows
-    overruled = [f"the network alone says {alone}"] * (alone != physics.name)
-    return by_network | {first: mixed}, overruled
+    model: "Model"
+    by_network: dict[str, np.ndarray]
+    """The first proposes the name, and the others are witnesses."""
+    seen: Profile
+    physics: Decision
+    has_doubts: bool = False
+    """Whether physics sees anything that may be a fault."""
+    is_like_baseline: bool = False
 
+    @cached_property
+    def is_anchored(self) -> bool:
+        """Whether a fault that physics is sure of fixes the name, as it did in training."""
+        return bool(self.model.anchored) and self.physics.name in {*self.model.classes} & {*FAULTS}
 
-def decide(
-    model: Model, by_network: dict[str, np.ndarray], seen: Profile, physics: Judgement | None
-) -> tuple[str, list[str]]:
-    """The first network's class or "uncertain", with the reasons."""
-    (_, windows), *others = by_network.items()
-    name, agreed, count = count_windows(windows, model.classes)
-    if physics and _confirms(physics, model, name, seen):
-        reasons = [count, f"the fault orders agree: {physics.reasons[-1]}"]
-        if sum(physics.name in conditions_in(each) for each in model.classes) > 1:
-            reasons.append(f"they confirm {physics.name}, and nothing finer")
-        return name if agreed else UNCERTAIN, reasons
-    witnesses = {method: model.classes[each.mean(0).argmax()] for method, each in others}
-    is_alike = _is_most_like(model, name, seen)
-    doubts = [
-        *_contradictions(model, name, physics),
-        *(
-            f"the {method} network says {said}"
-            for method, said in witnesses.items()
-            if said != name and not is_alike
-        ),
-        *_lack_of_grounds(model, name, seen, physics, is_alike or name in witnesses.values()),
-    ]
-    return name if agreed and not doubts else UNCERTAIN, [count, *doubts]
+    @cached_property
+    def windows(self) -> np.ndarray:
+        own = next(iter(self.by_network.values()))
+        if not self.is_anchored:
+            return own
+        shares = np.array([self.physics.probabilities.get(name, 0) for name in self.model.classes])
+        return _PHYSICS_SHARE * shares / shares.sum() + (1 - _PHYSICS_SHARE) * own
 
+    @cached_property
+    def name(self) -> str:
+        return self.said_by(self.windows)
 
-def _confirms(physics: Judgement, model: Model, name: str, seen: Profile) -> bool:
-    """The lack of lines does not clear a recording that is like a fault learnt without them."""
-    if physics.name not in conditions_in(name):
-        return False
-    if physics.name != NORMAL or model.familiar is None:
-        return True
-    near = resemblance(model.familiar, seen, name)
-    return near.to_other_class >= min(near.to_class, ALIKE_DB)
+    @cached_property
+    def agreement(self) -> float:
+        return float(np.mean(self.windows.argmax(1) == self.model.classes.index(self.name)))
 
+    @cached_property
+    def witnesses(self) -> dict[str, str]:
+        return {method: self.said_by(each) for method, each in list(self.by_network.items())[1:]}
 
-def _is_most_like(model: Model, name: str, seen: Profile) -> bool:
-    """A labelled recording of the same machine outweighs a network that never adapted."""
-    if model.familiar is None:
-        return False
-    near = resemblance(model.familiar, seen, name)
-    return near.to_class < min(ALIKE_DB, near.to_other_class - _CLEARLY_NEARER_DB)
+    @cached_property
+    def near(self) -> Resemblance | None:
+        familiar = self.model.familiar
+        return None if familiar is None else resemblance(familiar, self.seen, self.name)
+
+    @property
+    def is_most_alike(self) -> bool:
+        """Whether it is plainly most like a recording that had this name in training."""
+        if (near := self.near) is None:
+            return False
+        return near.to_class < min(limits.ALIKE_DB, near.to_other_class - limits.CLEARLY_NEARER_DB)
+
+    @property
+    def looks_healthy(self) -> bool:
+        return self.physics.name == NORMAL
+
+    def said_by(self, windows: np.ndarray) -> str:
+        return self.model.classes[windows.mean(0).argmax()]
 
 
-def _contradictions(model: Model, name: str, physics: Judgement | None) -> Iterator[str]:
+def _other_fault_seen(opinion: Opinion) -> Reasons:
     """A class of the user's own may be any fault, unless the model has another name for that."""
-    if physics is None:
+    meant = conditions_in(opinion.name)
+    nameable = set().union(*map(conditions_in, opinion.model.classes))
+    shares = opinion.physics.probabilities
+    for fault in FAULTS:
+        if shares[fault] > 1 / 2 and fault not in meant and (meant or fault in nameable):
+            yield because(Why.OTHER_FAULT_SEEN, name=opinion.name, fault=fault)
+
+
+def _normal_not_earned(opinion: Opinion) -> Reasons:
+    """Labelled recordings of the same machine can vouch for a narrow band, and for nothing seen."""
+    if is_healthy(opinion.name) and not opinion.looks_healthy:
+        is_vouched_for = opinion.near is not None and opinion.near.to_class < limits.ALIKE_DB
+        if opinion.has_doubts or not is_vouched_for:
+            yield from opinion.physics.reasons
+
+
+def _wavering(opinion: Opinion) -> Reasons:
+    if opinion.agreement < limits.MIN_AGREEMENT:
+        yield because(Why.NETWORK_WAVERS, name=opinion.name, share=opinion.agreement)
+
+
+def _confirmed(opinion: Opinion) -> Reasons:
+    """The lack of lines does not clear a recording that is like a fault learnt without them."""
+    physics, near = opinion.physics, opinion.near
+    if physics.name not in conditions_in(opinion.name):
         return
-    meant = conditions_in(name)
-    nameable = set().union(*map(conditions_in, model.classes))
-    for fault in sorted({*physics.suspects, physics.name or NORMAL} - {NORMAL} - meant):
-        if meant or fault in nameable:
-            yield f"the envelope spectrum shows the lines of the {fault} fault"
+    if opinion.looks_healthy and near and near.to_other_class < min(near.to_class, limits.ALIKE_DB):
+        return
+    yield from physics.reasons
+    if sum(physics.name in conditions_in(each) for each in opinion.model.classes) > 1:
+        yield because(Why.NOTHING_FINER, fault=physics.name)
 
 
-def _lack_of_grounds(
-    model: Model, name: str, seen: Profile, physics: Judgement | None, seconded: bool
-) -> Iterator[str]:
-    """Why a name that the fault orders do not confirm cannot stand by itself."""
-    anchored = name in model.anchored
-    looks_healthy = physics is not None and physics.name == NORMAL
-    if model.adapted and not anchored and not seconded:
-        yield (
-            "adaptation can swap the classes' names, and nothing independent confirms this one"
-            + ": give --rpm and --bearing" * (physics is None)
+def _dissent(opinion: Opinion) -> Reasons:
+    """A labelled recording of the same machine outweighs a network that never adapted."""
+    for method, said in opinion.witnesses.items():
+        if said != opinion.name and not opinion.is_most_alike:
+            yield because(Why.WITNESS_DISSENTS, name=opinion.name, method=method, said=said)
+
+
+def _unconfirmed(opinion: Opinion) -> Reasons:
+    """Adaptation can swap the classes' names."""
+    model, name = opinion.model, opinion.name
+    is_seconded = opinion.is_most_alike or name in opinion.witnesses.values()
+    is_denied = opinion.near is None and opinion.looks_healthy
+    if model.adapted and (is_denied or not (is_seconded or name in model.anchored)):
+        yield because(Why.UNCONFIRMED, name=name)
+
+
+def _unfamiliar(opinion: Opinion) -> Reasons:
+    near, name = opinion.near, opinion.name
+    if near is None:
+        if opinion.seen.lifeless:
+            yield because(Why.UNFAMILIAR)
+        return
+    if near.to_class < limits.ALIKE_DB:
+        return
+    is_of_the_target = near.to_unlabelled < limits.ALIKE_DB and not opinion.looks_healthy
+    if is_of_the_target and (name in opinion.model.anchored or near.to_class < limits.AKIN_DB):
+        return
+    is_known = near.to_any < limits.ALIKE_DB
+    yield because(Why.UNLIKE_ITS_CLASS, name=name) if is_known else because(Why.UNFAMILIAR)
+
+
+def _fault_like_the_baseline(opinion: Opinion) -> Reasons:
+    if opinion.is_like_baseline and not is_healthy(opinion.name):
+        yield because(Why.LIKE_BASELINE)
+
+
+RULES: tuple[tuple[Callable[[Opinion], Reasons], bool], ...] = (
+    (_other_fault_seen, False),
+    (_normal_not_earned, False),
+    (_wavering, False),
+    (_confirmed, True),
+    (_dissent, False),
+    (_unconfirmed, False),
+    (_unfamiliar, False),
+    (_fault_like_the_baseline, False),
+)
+"""Each with whether the network's name stands if it is the first to apply. With none, it stands."""
+
+
+def decide(opinion: Opinion) -> Decision:
+    name = opinion.name
+    applying = [(stands, found) for rule, stands in RULES if (found := list(rule(opinion)))]
+    stands, reasons = applying[0] if applying else (True, [])
+    if opinion.agreement >= limits.MIN_AGREEMENT and not opinion.is_anchored:
+        reasons.append(because(Why.NETWORK_SAYS, name=name, share=opinion.agreement))
+    if (alone := opinion.said_by(next(iter(opinion.by_network.values())))) != name:
+        reasons.append(because(Why.NETWORK_OVERRULED, name=alone))
+    shares = dict(zip(opinion.model.classes, opinion.windows.mean(0).tolist(), strict=True))
+    if stands:
+        return Decision(
+            name, Outcome.NORMAL if is_healthy(name) else Outcome.FAULT, reasons, shares
         )
-    if model.familiar is None:
-        if seen.lifeless:
-            yield seen.lifeless
-        elif looks_healthy and model.adapted:
-            yield "the envelope spectrum shows no fault's lines"
-        return
-    near = resemblance(model.familiar, seen, name)
-    if near.to_class < ALIKE_DB:
-        return
-    if near.to_unlabelled < ALIKE_DB and not looks_healthy:
-        if anchored and (physics is None or _likeliest(physics) in conditions_in(name)):
-            return
-        if near.to_class < AKIN_DB:
-            return
-    if near.to_any >= ALIKE_DB:
-        yield seen.lifeless or "it resembles nothing that the model was trained on"
-    else:
-        yield f"it resembles no recording that was labelled {name} in training"
-    if looks_healthy and NORMAL not in conditions_in(name):
-        yield "the envelope spectrum shows no fault's lines"
-
-
-def _likeliest(physics: Judgement) -> str | None:
-    return next((label for label, share in physics.probabilities.items() if share > 0.5), None)
+    if opinion.physics.outcome is Outcome.UNUSABLE:
+        return opinion.physics
+    return Decision(UNCERTAIN, Outcome.DOUBT, reasons, shares)

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from bearing_jax.data.names import conditions_in, is_healthy
-from bearing_jax.data.recording import UNCERTAIN, UNUSABLE, Recording
-from bearing_jax.data.screening import screen
-from bearing_jax.diagnosis.baseline import Observation, observe
+from bearing_jax.data.recording import UNCERTAIN, Recording
 from bearing_jax.diagnosis.judge import judge
-from bearing_jax.diagnosis.physical import weigh
+from bearing_jax.diagnosis.measurement import Measurement
+from bearing_jax.diagnosis.reasons import Reason, Why, because
 from bearing_jax.errors import InputError
-from bearing_jax.physics.signature import FAULTS
+from bearing_jax.physics.kinematics import FAULTS
 
 if TYPE_CHECKING:
     from bearing_jax.store.model import Model
@@ -23,7 +22,7 @@ class Candidate(NamedTuple):
     name: str
     samples: bytes
     """Their digest, by which a copy under another name is known too."""
-    seen: Observation
+    seen: Measurement
     fault: str | None
     """What it shows when judged by itself. As a baseline it would hide that."""
 
@@ -34,38 +33,31 @@ def vet(model: "Model | None", recording: Recording) -> Candidate:
             f"{recording.name}: it is labelled {recording.label}, so it cannot be a baseline. "
             "Give --baseline only healthy recordings."
         )
-    if problems := screen(recording).problems:
-        raise InputError(f"{recording.name}: it cannot be a baseline: {problems[0]}.")
-    seen = observe(recording)
-    fault = _fault_by_orders(seen) or (_fault_by_network(model, recording) if model else None)
-    return Candidate(recording.name, _digest(recording), seen, fault)
+    found = judge(model, recording)
+    verdict = found.verdict
+    if found.measurement is None:
+        raise InputError(f"{recording.name}: it cannot be a baseline: {verdict.reasons[0]}.")
+    is_named = verdict.verdict != UNCERTAIN and not is_healthy(verdict.verdict)
+    seen = next((each.fault for each in verdict.faults), None)
+    fault = verdict.verdict if is_named else seen
+    return Candidate(recording.name, _digest(recording), found.measurement, fault)
 
 
 def choose(
     recording: Recording, candidates: Sequence[Candidate]
-) -> tuple[list[Observation], tuple[str, ...]]:
+) -> tuple[list[Measurement], list[Reason]]:
     """Those of its own point's candidates that serve it, and why the others do not."""
     if not candidates:
-        return [], ("no baseline is used, since none is known to be of this machine",)
+        return [], [because(Why.NO_OWN_BASELINE)]
     samples, used, notes = _digest(recording), [], []
     for each in candidates:
         if each.samples == samples:
-            notes.append(f"the baseline {each.name} is not used: it is this recording")
+            notes.append(because(Why.BASELINE_IS_ITSELF, name=each.name))
         elif each.fault:
-            notes.append(f"the baseline {each.name} is not used: it shows a fault ({each.fault})")
+            notes.append(because(Why.BASELINE_IS_FAULTY, name=each.name, shown=each.fault))
         else:
             used.append(each.seen)
-    return used, tuple(notes)
-
-
-def _fault_by_orders(seen: Observation) -> str | None:
-    name = weigh(seen.examined, seen.profile).name if seen.examined else None
-    return name if name in FAULTS else None
-
-
-def _fault_by_network(model: "Model", recording: Recording) -> str | None:
-    name = judge(model, recording).verdict.verdict
-    return None if name in (UNCERTAIN, UNUSABLE) or is_healthy(name) else name
+    return used, notes
 
 
 def _digest(recording: Recording) -> bytes:

@@ -22,8 +22,8 @@ _MIN_BAND_ORDERS = 14
 _FADE = 0.03
 _TONE = 8.0
 """Noise is this many times its mean power in one bin of three thousand."""
-_CEILING = 4.0
-"""Envelopes are cut at so many times their median, so that one knock does not drown the rest."""
+_KNEE = 3.0
+"""Above so many times its median an envelope grows as its root, so no knock drowns the rest."""
 _EQUALISER_ORDERS = 6
 _EMPTY = 1e-10
 """Of the mean power. Below it lie only rounding errors, which whitening must not raise."""
@@ -82,11 +82,15 @@ def views(spectrum: Array, turns: float) -> tuple[Array, Array, Array]:
     power = power + _EMPTY * power.mean() + 1e-30
     floor = noise_floor(power, max(64, round(turns)))
     random = spectrum * (floor**-0.5 / (1 + (power / floor / _TONE) ** 2))
-    # Two loud tones beat as deeply as any fault. None keeps more than half an order's noise.
-    capped = xp.minimum(power, floor * max(turns / 2, 2 * _TONE))
+    # Two loud tones beat as deeply as any fault. So a tone keeps no more than half an order's
+    # noise, unless it is one of a forest, as the tones of regular impacts are.
+    block = min(max(64, round(_EQUALISER_ORDERS * turns)), len(power))
+    peaks = xp.pad(_blocks(power, block).max(-1), 2)
+    forest = xp.sort(xp.stack([peaks[k : len(peaks) - 4 + k] for k in range(5)]), axis=0)[1]
+    cap = xp.maximum(floor * max(turns / 2, 2 * _TONE), 2 * _spread(forest, block, len(power)))
+    capped = xp.minimum(power, cap)
     loud = spectrum * xp.sqrt(capped / power)
-    blocks = _blocks(capped, max(64, round(_EQUALISER_ORDERS * turns)))
-    return random, loud * _spread(blocks.mean(-1), blocks.shape[-1], len(power)) ** -0.5, loud
+    return random, loud * _spread(_blocks(capped, block).mean(-1), block, len(power)) ** -0.5, loud
 
 
 def envelopes(
@@ -103,11 +107,15 @@ def envelopes(
         # The envelope is averaged down to the few points that its spectrum needs.
         points = scipy.fft.next_fast_len(math.ceil(2.5 * bins), real=True)
         merged = scipy.fft.next_fast_len(math.ceil((high - low) / points))
+        if rows and xp is not np:
+            # Each band waits for the last. In XLA, as many FFTs at once as cores are a deadlock.
+            parts = parts + 0 * rows[-1][0, 0]
         envelope = xp.abs(fft.ifft(parts, n=points * merged))
         if kurtosis is None:
             kurtosis = _kurtosis(envelope)
         sample = xp.sort(envelope[:, :: max(1, envelope.shape[1] // 1021)], axis=-1)
-        envelope = xp.minimum(envelope, _CEILING * sample[:, sample.shape[1] // 2, None])
+        knee = _KNEE * sample[:, sample.shape[1] // 2, None]
+        envelope = xp.sqrt(envelope * xp.minimum(envelope, knee))
         envelope = sum(envelope[:, start::merged] for start in range(merged))
         taper = np.sin(np.linspace(0, np.pi, points, dtype=np.float32))
         taper /= taper.sum()
@@ -115,6 +123,15 @@ def envelopes(
         lines = fft.rfft(swell * (2 * taper), n=POINTS_PER_BIN * points)
         rows.append(xp.abs(lines[:, : POINTS_PER_BIN * bins]) ** 2)
     return Envelopes(xp.concat(rows), kurtosis)
+
+
+def tone_power(spectrum: Array, samples: int, points: int) -> Array:
+    """(1, point): the low end of a `faded_spectrum`, tapered and padded as the envelopes' are."""
+    xp, fft = spectrum.__array_namespace__(), _fft(spectrum)
+    length = scipy.fft.next_fast_len(min(3 * points // 2, samples), real=True)
+    low = fft.irfft(spectrum[: length // 2], n=length)
+    low = low * np.sin(np.linspace(0, np.pi, length, dtype=np.float32))
+    return xp.abs(fft.rfft(low, n=POINTS_PER_BIN * length))[None, :points] ** 2 + 1e-20
 
 
 def noise_floor(power: Array, block: int, averaged: int = 1) -> Array:

@@ -13,7 +13,7 @@ CLEAR = 14.0
 
 _LISTED = 6.0
 """Lines are listed from here up, though noise often reaches it: several make a clear comb."""
-_NOISE_SHARE = 3.0
+NOISE_SHARE = 3.0
 """The peak of the noise near any place. It is taken off a line's power."""
 _NEIGHBOURS = 10
 _LINE_POINTS = 1.23 * POINTS_PER_BIN
@@ -74,13 +74,13 @@ def find_lines(power: np.ndarray, floor: np.ndarray, step: float, averaged: int 
     offset = np.clip((after - before) / np.maximum(2 * (2 * top - before - after), 1e-6), -0.5, 0.5)
 
     noise = floor[:, at]
-    peak = power[:, at] - noise * (1 + (_NOISE_SHARE - 1) / steadiness)
+    peak = power[:, at] - noise * (1 + (NOISE_SHARE - 1) / steadiness)
     # A line that wanders is lower and wider, and has the same power.
     half = (POINTS_PER_BIN + WANDER * at).astype(int)
     edges = np.minimum(np.stack([at - half, at + half + 1], 1).ravel(), power.shape[1] - 1)
     total = np.add.reduceat(power, edges, axis=1)[:, ::2] if len(at) else noise
     points = 2 * half + 1
-    spread = total - noise * (points + _NOISE_SHARE * np.sqrt(points * _LINE_POINTS) / steadiness)
+    spread = total - noise * (points + NOISE_SHARE * np.sqrt(points * _LINE_POINTS) / steadiness)
     amplitude = np.sqrt(np.maximum(np.maximum(peak, spread / _LINE_POINTS), 0), dtype=np.float32)
     clarity = np.maximum(1 + (ratio[:, at] - 1) * steadiness, 0)
     return Lines((at + offset) * step, clarity.T, amplitude.T, step * POINTS_PER_BIN)

@@ -1,5 +1,6 @@
 """A few numbers that say what a signal is like, to compare it with others. It needs no geometry."""
 
+import enum
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,16 +9,29 @@ from bearing_jax.dsp.resample import BAND_SHARE
 
 CENTRES = 125 * 2 ** (np.arange(24) / 3)
 """Of third-octave bands, in Hz."""
-NOISE = "the signal is plain noise, as from a sensor on a stopped machine"
-HUM = "the signal is plain noise and mains hum, as from a sensor on a stopped machine"
-TONE = "the signal is a tone in plain noise, with no sign of a turning shaft or a ringing structure"
-PURE_TONE = "the signal is a pure tone, as from a calibrator or a generator"
 
 _EXCERPTS = 8
 _EXCERPT_SECONDS = 2.0
 _MAX_EXCERPT = 1 << 17
 _DRIFT_HZ = 5
 _MAINS = (50, 60)
+
+
+class Lifeless(enum.StrEnum):
+    """Signals in which nothing suggests a running machine."""
+
+    NOISE = enum.auto()
+    HUM = enum.auto()
+    """Noise and the mains."""
+    TONE = enum.auto()
+    """A tone in noise, at another rate than the shaft's."""
+    PURE_TONE = enum.auto()
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Lifeless | None":
+        """A run of format 1 holds a sentence."""
+        kinds = {"pure tone": cls.PURE_TONE, "a tone": cls.TONE, "hum": cls.HUM, "noise": cls.NOISE}
+        return next((kind for words, kind in kinds.items() if words in str(value)), None)
 
 
 @dataclass(frozen=True)
@@ -28,8 +42,7 @@ class Profile:
     """The mean square within those bands and below them, tones included, in dB."""
     impulsiveness: float
     """The log of the upper bands' kurtosis over that of Gaussian noise."""
-    lifeless: str | None
-    """Why nothing suggests a running machine, if nothing does: one of the messages above."""
+    lifeless: Lifeless | None
 
 
 def profile(signal: np.ndarray, sample_rate: float, rpm: float | None = None) -> Profile:
@@ -85,7 +98,7 @@ def _impulsiveness(excerpts: np.ndarray) -> float:
 
 def _lifeless(
     power: np.ndarray, hertz: np.ndarray, averaged: int, rpm: float | None, impulsiveness: float
-) -> str | None:
+) -> Lifeless | None:
     """A running machine shows impacts, a resonance, its shaft's line or several other lines."""
     block = max(32, len(power) // 512)
     blocks = power[: len(power) // block * block].reshape(-1, block)
@@ -97,11 +110,11 @@ def _lifeless(
     lines = hertz[1:-1][peaks & (hertz[1:-1] > 3 * hertz[1])]
     others = min((_without_hum(lines, mains, hertz[1]) for mains in _MAINS), key=len)
     if power.sum() > 3000 * floor.sum() and len(lines) <= 2:
-        return PURE_TONE
+        return Lifeless.PURE_TONE
     turning = bool(rpm) and bool(np.any(np.abs(others * 60 / (rpm or 1) - 1) < 0.08))
     if turning or len(others) > 2 or impulsiveness > 0.1 or _resonates(power, hertz, averaged):
         return None
-    return TONE if len(others) else HUM if len(lines) else NOISE
+    return Lifeless.TONE if len(others) else Lifeless.HUM if len(lines) else Lifeless.NOISE
 
 
 def _without_hum(lines: np.ndarray, mains: float, resolution: float) -> np.ndarray:

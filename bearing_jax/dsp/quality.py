@@ -7,7 +7,6 @@ import numpy as np
 
 MIN_SAMPLE_RATE = 1000.0
 MIN_SAMPLES = 1024
-MIN_REVOLUTIONS = 4
 MIN_RPM = 1.0
 HARMONICS = 3
 """How many harmonics of the fastest fault must lie below half the sample rate."""
@@ -24,6 +23,8 @@ class Quality:
     problems: tuple[str, ...] = ()
     """Each makes the signal unusable."""
     warnings: tuple[str, ...] = ()
+    is_dead: bool = False
+    """Whether the first problem is a dead sensor or a stopped machine."""
 
 
 def assess(
@@ -34,12 +35,19 @@ def assess(
 ) -> Quality:
     """Check a signal without copying it. `orders` are BPFO, BPFI, BSF and FTF."""
     problems = tuple(_timing_problems(len(signal), sample_rate, rpm, orders))
+    if rpm is not None and rpm < MIN_RPM:
+        stopped = (
+            f"the machine is stopped ({rpm:g} rpm); if it was running, give its speed with --rpm"
+        )
+        return Quality((stopped, *problems), is_dead=True)
     if len(signal) < MIN_SAMPLES:
         return Quality(problems)
     starts = np.arange(0, len(signal) - _BLOCK + 1, _BLOCK)
     lows, highs = np.minimum.reduceat(signal, starts), np.maximum.reduceat(signal, starts)
-    if problem := _value_problem(signal, lows, highs):
+    if problem := _damage(signal, lows, highs):
         return Quality((problem, *problems))
+    if problem := _silence(signal, lows, highs):
+        return Quality((problem, *problems), is_dead=True)
     warnings = (_clipping(signal, lows, highs), _dropouts(lows, highs), _whiteness(signal))
     return Quality(problems, tuple(filter(None, warnings)))
 
@@ -63,28 +71,23 @@ def _timing_problems(
         fastest = max(bpfo, bpfi, 2 * bsf) * rpm / 60
         if sample_rate < (needed := 2 * HARMONICS * fastest):
             yield f"{slow} for this bearing's {fastest:.0f} Hz fault, which takes {needed:.0f} Hz"
-    if rpm is None:
-        return
-    if rpm < MIN_RPM:
-        yield f"the machine is stopped ({rpm:g} rpm); if it was running, give its speed with --rpm"
-    elif (revolutions := samples / sample_rate * rpm / 60) < MIN_REVOLUTIONS:
-        yield (
-            f"too short: {revolutions:.2g} revolutions at {rpm:g} rpm, "
-            f"and a diagnosis needs at least {MIN_REVOLUTIONS}"
-        )
 
 
-def _value_problem(signal: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> str | None:
+def _damage(signal: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> str | None:
     if not (np.isfinite(lows).all() and np.isfinite(highs).all()):
         bad = sum(np.count_nonzero(~np.isfinite(chunk)) for chunk in _chunks(signal))
         return f"{bad} of {len(signal)} samples are missing, NaN or infinite"
+    swings = highs.astype(np.float64) / 2 - lows / 2
+    if swings.max() / _MAX_SPIKE > np.median(swings) > 0:
+        return "some samples are a million times the rest: overload markers, or a damaged file"
+    return None
+
+
+def _silence(signal: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> str | None:
     if lows.min() == highs.max():
         return "the signal is flat: check the sensor and its cable"
     if (flat := np.mean(lows == highs)) > 0.5:
         return f"the signal is flat for {flat:.0%} of the time: check the sensor and its cable"
-    swings = highs.astype(np.float64) / 2 - lows / 2
-    if swings.max() / _MAX_SPIKE > np.median(swings) > 0:
-        return "some samples are a million times the rest: overload markers, or a damaged file"
     liveliest = _BLOCK * int(np.argmax(highs > lows))
     seen = np.concatenate([signal[liveliest : liveliest + 4 * _BLOCK], lows, highs])
     if (levels := len(np.unique(seen))) < _MIN_LEVELS:

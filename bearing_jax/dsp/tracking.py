@@ -12,13 +12,16 @@ import scipy.fft
 
 from bearing_jax.dsp.angle import Course, course_of, read
 from bearing_jax.dsp.envelopes import View, faded_spectrum, noise_floor, views
+from bearing_jax.dsp.lines import WANDER
 
 _TOP_ORDER = 24
 _LOWEST_BIN = 4
 _PART = 1 << 20
 _MIN_FRAMES = 8
-_RAMPS = (0.0, -0.2, 0.2, -0.4, 0.4, -0.6, 0.6, -0.8, 0.8, -1.0, 1.0)
+_RAMPS = (-0.2, 0.2, -0.4, 0.4, -0.6, 0.6, -0.8, 0.8, -1.0, 1.0)
 """First guesses: how much the speed rises over the recording, as a share of its mean."""
+_STEADY = 4
+"""How much better the frames agree as they are than along a ramp, unless the speed changes much."""
 _WORTH_FOLLOWING = 1.15
 """How much sharper the lines must be than at a steady speed. Chance gives a few percent."""
 
@@ -53,10 +56,13 @@ def follow(signal: np.ndarray, sample_rate: float, shaft_hz: float) -> Course | 
     if len(_frames(traces, None, _FINE[-1])[0]) < _MIN_FRAMES:
         return None
     best, sharpest = None, _WORTH_FOLLOWING * _sharpness(traces, None)
-    ramp = max((_ramp(traces, rise) for rise in _RAMPS), key=lambda each: _focus(traces, each))
-    swept = _follow_changes(traces, _follow_changes(traces, ramp))
-    for start in (None, swept):
-        course = start
+    starts: list[Course | None] = [None]
+    if _focus(traces, None) < _STEADY * max(_focus(traces, _ramp(traces, r)) for r in (-0.4, 0.4)):
+        ramp = max((_ramp(traces, rise) for rise in _RAMPS), key=lambda each: _focus(traces, each))
+        starts += [_follow_changes(traces, _follow_changes(traces, each)) for each in (None, ramp)]
+    elif np.ptp(_follow_pattern(traces, None, _FINE[1]).pace()) < WANDER:
+        return None
+    for course in starts:
         for settings in _FINE:
             course = _follow_pattern(traces, course, settings)
         if (sharpness := _sharpness(traces, course)) > sharpest:
@@ -138,7 +144,7 @@ def _best_path(matches: np.ndarray, stiffness: float) -> np.ndarray:
     return at + between - len(shifts) // 2
 
 
-def _follow_changes(traces: _Traces, course: Course) -> Course:
+def _follow_changes(traces: _Traces, course: Course | None) -> Course:
     """Compares each frame with the next but one, which finds changes of any size."""
     times, heights = _frames(traces, course, _COARSE)
     patterns = _on_log_axis(heights, _COARSE.step)
@@ -174,7 +180,7 @@ def _ramp(traces: _Traces, rise: float) -> Course:
     return course_of(progress * traces.seconds, 1 + rise * (progress - 0.5), traces.seconds)
 
 
-def _focus(traces: _Traces, course: Course) -> float:
+def _focus(traces: _Traces, course: Course | None) -> float:
     """How much of one pattern all the frames share."""
     pattern = _frames(traces, course, _COARSE)[1].mean(0)
     return float(np.square(np.diff(pattern[:, 2 * _LOWEST_BIN :: 2])).sum())

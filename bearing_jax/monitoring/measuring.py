@@ -18,7 +18,7 @@ from bearing_jax.diagnosis.levels import with_levels
 from bearing_jax.diagnosis.severity import is_signal
 from bearing_jax.diagnosis.verdict import Finding
 from bearing_jax.dsp.levels import is_white, octave_levels, power_spectrum
-from bearing_jax.dsp.profile import HUM, NOISE, profile
+from bearing_jax.dsp.profile import Lifeless, profile
 from bearing_jax.dsp.quality import assess
 from bearing_jax.errors import InputError
 from bearing_jax.monitoring.reading import Levels, Reading, Vitals
@@ -97,7 +97,10 @@ def _is_live(channel: Recording) -> bool:
         return False
     if channel.problems or assess(channel.signal, channel.sample_rate).problems:
         return False
-    if profile(channel.signal, channel.sample_rate, channel.rpm).lifeless not in (NOISE, HUM):
+    if profile(channel.signal, channel.sample_rate, channel.rpm).lifeless not in (
+        Lifeless.NOISE,
+        Lifeless.HUM,
+    ):
         return True
     # A few revolutions resolve no lines, so their lack proves nothing unless the noise is white.
     is_brief = len(channel.signal) < _RESOLVES_LINES_SECONDS * channel.sample_rate

@@ -152,6 +152,12 @@ KINDS: dict[str, Callable[[Rng, Site, float], Site]] = {
 add_white_noise = _added(lambda rng, site: rng.standard_normal(len(site.signal)))
 
 
+def add_impacts(rng: Rng, site: Site, order: float, strength: float) -> Site:
+    """Another machine's, at a given order."""
+    jitter = log_uniform(rng, 1e-3, 2e-2)
+    return _added(lambda rng, site: _impacts(rng, site, order, jitter))(rng, site, strength)
+
+
 def _sensed(rng: Rng, site: Site, gain: Callable[[np.ndarray], np.ndarray], noise: float) -> Site:
     signal = _filtered(site, site.signal - site.signal.mean(), gain)
     return add_white_noise(rng, site._replace(signal=signal), noise)

@@ -13,7 +13,7 @@ from bearing_jax.diagnosis.verdict import NORMAL, Evidence, Finding
 from bearing_jax.monitoring.reading import Reading
 from bearing_jax.monitoring.spectra import Spectra, spectra_of
 from bearing_jax.monitoring.verdicts import state_of
-from bearing_jax.physics.signature import FAULTS
+from bearing_jax.physics.kinematics import FAULTS
 from bearing_jax.report import charts
 from bearing_jax.report.charts import Chart, Scale, Tick
 from bearing_jax.report.summary import confidence, heading
@@ -77,7 +77,9 @@ class Drawing:
 
 def draw(finding: Finding, reading: Reading) -> Drawing:
     recording, evidence, severity = finding.recording, finding.evidence, reading.severity
-    envelope, combs = _order_spectrum(finding, evidence) if evidence else (None, [])
+    envelope, combs = (
+        _order_spectrum(finding, evidence) if evidence and evidence.orders else (None, [])
+    )
     votes, agreement = _votes(finding), None
     if recording and votes:
         seconds = len(recording.signal) / recording.sample_rate

@@ -5,7 +5,7 @@ import io
 from collections.abc import Sequence
 
 from bearing_jax.data.sources import VERDICT_COLUMNS
-from bearing_jax.physics.signature import FAULTS
+from bearing_jax.physics.kinematics import FAULTS
 from bearing_jax.report.summary import Summary
 from bearing_jax.report.text import csv_cell
 

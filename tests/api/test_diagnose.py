@@ -39,7 +39,10 @@ def test_a_signal_may_be_a_list_a_series_or_a_column(model):
 def test_a_long_recording_is_covered_in_parts(model):
     signal = np.concatenate([tone("inner", 2, 256 * 540), tone("outer", 2, 256 * 60)])
     (verdict,) = diagnose(signal, model, sample_rate=RATE)
-    assert (verdict.verdict, verdict.reasons) == ("inner", ["540 of 600 windows say inner"])
+    assert (verdict.verdict, verdict.reasons) == (
+        "inner",
+        ["the trained model says inner for 90% of the recording"],
+    )
 
 
 def test_a_higher_rate_gives_the_same_answer_and_a_lower_one_none(model):

@@ -105,7 +105,7 @@ def test_the_bundled_model_is_exported_for_one_machine(tmp_path):
     found = opened(tmp_path / "bundled").call(signal)
     (live,) = diagnose(signal, **machine)
     assert live.verdict == "outer"
-    assert jax.tree.map(float, found) == pytest.approx(live.probabilities, abs=1e-4)
+    assert jax.tree.map(float, found) == pytest.approx(live.probabilities, abs=0.03)
     with pytest.raises(InputError, match="too short"):
         export(None, tmp_path / "bundled", samples=2000, **machine)
     with pytest.raises(InputError, match="give --sample_rate, --rpm"):

@@ -10,8 +10,9 @@ import pytest
 
 from bearing_jax import Recording
 from bearing_jax.diagnosis.familiar import summarise
-from bearing_jax.diagnosis.physical import Judgement
-from bearing_jax.diagnosis.trained import anchor_windows, conditions_in, decide
+from bearing_jax.diagnosis.reasons import Why, because
+from bearing_jax.diagnosis.rules import Decision, Outcome
+from bearing_jax.diagnosis.trained import Opinion, conditions_in, decide
 from bearing_jax.dsp.profile import profile
 from bearing_jax.physics.bearings import BEARINGS
 from bearing_jax.physics.simulator import CONDITIONS, Machine, simulate
@@ -32,8 +33,14 @@ FAMILIAR = json.loads(json.dumps(summarise(SOURCE, TARGET)))
 
 
 def sure(label):
-    suspects = (label,) * (label != "normal")
-    return Judgement({each: float(each == label) for each in CONDITIONS}, label, ("so",), suspects)
+    shares = {each: float(each == label) for each in CONDITIONS}
+    outcome = Outcome.NORMAL if label == "normal" else Outcome.FAULT
+    return Decision(label, outcome, [because(Why.NOTE, text="so")], shares)
+
+
+BLIND = Decision(
+    "uncertain", Outcome.BLIND, [because(Why.NO_SPEED)], dict.fromkeys(CONDITIONS, 0.25)
+)
 
 
 def verdict(said, recording, physics=None, classes=CONDITIONS, familiar=FAMILIAR, anchored=()):
@@ -43,7 +50,9 @@ def verdict(said, recording, physics=None, classes=CONDITIONS, familiar=FAMILIAR
     model = SimpleNamespace(
         classes=classes, classifiers=said, adapted=adapted, familiar=familiar, anchored=anchored
     )
-    return decide(model, windows, profile(recording.signal, RATE), physics)[0]
+    has_doubts = physics is not None and physics.outcome in (Outcome.FAULT, Outcome.DOUBT)
+    seen = profile(recording.signal, RATE)
+    return decide(Opinion(model, windows, seen, physics or BLIND, has_doubts)).name
 
 
 def test_a_witness_must_agree_unless_the_fault_orders_do():
@@ -89,11 +98,22 @@ def test_no_lines_do_not_clear_what_is_like_a_fault_that_had_none():
 )
 def test_a_sure_fault_fixes_only_an_anchored_networks_name(anchors, physics, expected):
     method = "anchored"
-    model = SimpleNamespace(classes=("inner", "normal", "outer"), anchored=anchors)
-    mixed, reasons = anchor_windows(model, {method: np.tile([1.0, 0, 0], (5, 1))}, sure(physics))
-    assert {model.classes[each] for each in mixed[method].argmax(1)} == {expected}
-    assert reasons == ["the network alone says inner"] * (expected == "outer")
-    np.testing.assert_allclose(mixed[method].sum(1), 1)
+    classes = ("inner", "normal", "outer")
+    model = SimpleNamespace(classes=classes, anchored=anchors, familiar=None, adapted=True)
+    seen = profile(SOURCE[1].signal, RATE)
+    opinion = Opinion(model, {method: np.tile([1.0, 0, 0], (5, 1))}, seen, sure(physics))
+    assert {classes[each] for each in opinion.windows.argmax(1)} == {expected}
+    is_overruled = because(Why.NETWORK_OVERRULED, name="inner") in decide(opinion).reasons
+    assert is_overruled == (expected == "outer")
+    np.testing.assert_allclose(opinion.windows.sum(1), 1)
+
+
+def test_a_networks_normal_must_pass_the_check_of_physics():
+    said, healthy = {"source_only": "normal"}, record(RIG, "normal", 1)
+    doubt = BLIND._replace(outcome=Outcome.DOUBT)
+    assert verdict(said, healthy, sure("normal")) == "normal"
+    assert verdict(said, healthy, doubt) == "uncertain"
+    assert verdict(said, healthy, BLIND, familiar=None) == "uncertain"
 
 
 def test_anchored_names_hold_on_its_target_unless_that_looks_healthy():

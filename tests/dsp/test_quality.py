@@ -35,7 +35,6 @@ def test_a_good_signal_passes_at_any_level(signal):
         (RUNNING, 12000, 0, "the machine is stopped"),
         (RUNNING[:500], 12000, None, "too short: 500 samples"),
         (RUNNING[:0], 12000, None, "too short: 0 samples"),
-        (RUNNING[:10_240], 51200, 600, "2 revolutions"),
         (RUNNING, 100, None, "100 Hz is too slow"),
         (RUNNING, 2000, 6000, "542 Hz fault, which takes 3249 Hz"),
     ],

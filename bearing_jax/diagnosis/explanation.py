@@ -1,0 +1,243 @@
+"""Gives every family of lines its simplest cause, and weighs those that may be a bearing's."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bearing_jax.diagnosis import limits
+from bearing_jax.diagnosis.bundled import Weights, fault_probability
+from bearing_jax.diagnosis.combs import LOWEST_FAULT_ORDER, Cause, Comb, Sorter
+from bearing_jax.diagnosis.features import Features, comb_features
+from bearing_jax.diagnosis.measurement import ChannelMeasurement, Measurement
+from bearing_jax.diagnosis.speed import SpeedSource
+from bearing_jax.dsp.envelopes import View
+from bearing_jax.dsp.lines import CLEAR, WANDER
+from bearing_jax.physics.bearings import Bearing
+from bearing_jax.physics.geometries import order_densities
+from bearing_jax.physics.kinematics import FAULTS
+
+_MAX_BLUR = 0.015
+"""Resampling by angle spreads the lines of the mains. Past this share, none is left."""
+_STATED_EXACTLY = 0.001
+_CAGE = (0.33, 0.48)
+_SHARES = {"inner": 0.4, "outer": 0.5, "ball": 0.1}
+"""Of the faults whose lines show, roughly."""
+_OTHER_DENSITY = 0.004
+"""Of deep impacts that are no bearing's, on the scale of `order_densities`."""
+_SPLIT = 0.12
+"""Sidebands of this share speak neither for nor against a fault that passes through the load."""
+_TYPICAL_SLIP = 0.3
+
+
+@dataclass(frozen=True)
+class Family:
+    """Lines at the multiples of one order."""
+
+    cause: Cause
+    order: float
+    hertz: float
+    depth: float
+    """Of modulation: the mean of its first three lines, in the band that shows it best."""
+    channel: str | None
+    band: tuple[float, float]
+    """In Hz."""
+    view: View
+    weight: float
+    """Its depth over five harmonics, less where tones may only be beating."""
+    is_impacts: bool
+    is_clear: bool
+    """Whether three or more of its lines stand clear of the noise in one band."""
+    fault: str | None = None
+    """For a bearing's, and for another cause's that lies where that fault's would."""
+    bearing: str | None = None
+    expected: float | None = None
+    """The order that the bearing's geometry gives the fault."""
+    probability: float = 0.0
+    """That it is that fault."""
+    features: Features | None = None
+
+
+@dataclass(frozen=True)
+class Explanation:
+    families: tuple[Family, ...]
+    """The deepest first."""
+    candidates: tuple[Family, ...]
+    """The best comb for each fault of each bearing, however faint. The likeliest is first."""
+
+    @property
+    def strengths(self) -> dict[str, float]:
+        """By fault: the depth of its deepest candidate."""
+        depths = ([c.depth for c in self.candidates if c.fault == fault] for fault in FAULTS)
+        return {fault: max(own, default=0.0) for fault, own in zip(FAULTS, depths, strict=True)}
+
+
+def explain(
+    measurement: Measurement, bearings: Sequence[Bearing], weights: Weights | None = None
+) -> Explanation:
+    """With no `bearings`, any common one may be there. `weights` replace the bundled model's."""
+    families: list[Family] = []
+    best: dict[tuple[str | None, str | None], Family] = {}
+    for channel in measurement.channels:
+        scene = _Scene(measurement, channel, bearings)
+        weighed = [_weighed(each, weights) for each in scene.candidates()]
+        families += scene.families(weighed)
+        for each in weighed:
+            key = each.bearing, each.fault
+            best[key] = max(best.get(key, each), each, key=_rank)
+    families.sort(key=lambda each: -each.weight)
+    return Explanation(tuple(families), tuple(sorted(best.values(), key=_rank, reverse=True)))
+
+
+def candidates(measurement: Measurement, bearings: Sequence[Bearing]) -> list[Family]:
+    """Each channel's, before the bundled model has weighed them."""
+    scenes = (_Scene(measurement, channel, bearings) for channel in measurement.channels)
+    return [each for scene in scenes for each in scene.candidates()]
+
+
+def _rank(family: Family) -> tuple[float, float]:
+    """Of two faults that are both sure, the deeper comes first."""
+    return min(family.probability, limits.NAMED), family.weight
+
+
+def _weighed(family: Family, weights: Weights | None) -> Family:
+    assert family.features
+    found = fault_probability(np.array(family.features), weights)
+    return replace(family, probability=family.probability * float(found))
+
+
+class _Scene:
+    """One channel's combs."""
+
+    def __init__(
+        self, measurement: Measurement, channel: ChannelMeasurement, bearings: Sequence[Bearing]
+    ) -> None:
+        speed = measurement.speed
+        self._measurement, self._channel, self._bearings = measurement, channel, bearings
+        self._error = 0 if speed.source is not SpeedSource.UNSETTLED else limits.UNSETTLED_ERROR
+        self._expected = [
+            (bearing, fault, bearing.orders.strikes(fault))
+            for bearing in bearings
+            if bearing.orders
+            for fault in FAULTS
+        ]
+        self._sorter = sorter = Sorter(channel.spectra, speed.rpm / 60)
+        shaft = sorter.take_shaft(WANDER / 2, channel.slipping)
+        blur = (speed.highest / speed.lowest - 1) / 2
+        mains = sorter.take_mains(blur) if blur < _MAX_BLUR else []
+        rest = sorter.take_rest([each.orders for each in bearings if each.orders])
+        rest = [
+            each._replace(cause=Cause.SHAFT) if self._is_in_step(each) else each for each in rest
+        ]
+        self._combs = [shaft, *mains, *rest]
+        self._free = [each for each in rest if each.cause is Cause.UNEXPLAINED]
+
+    def candidates(self) -> Iterator[Family]:
+        """Their probabilities are those of the match alone, and are yet to be weighed."""
+        for bearing, fault, expected in self._expected:
+            matches = [c for c in self._free if self._best_match(c.order) == (bearing, fault)]
+            lowest, highest = (expected * (1 + each / 2) for each in limits.SLIP[fault])
+            comb = max([*matches, self._sorter.best_within(lowest, highest)], key=self._weight)
+            slip = self._slip(comb.order, fault, expected)
+            cage = bearing.orders.ftf * comb.order / expected if bearing.orders else 0
+            found = self._candidate(comb, fault, slip, cage)
+            share = 0.0 if self._is_in_step(comb) else 1.0
+            yield replace(found, bearing=bearing.name, expected=expected, probability=share)
+        unknown = [each for each in self._bearings if not each.orders]
+        for comb in self._free if unknown or not self._bearings else ():
+            if comb.order > LOWEST_FAULT_ORDER and not self._best_match(comb.order):
+                yield max((self._guess(comb, each) for each in unknown or [None]), key=_rank)
+
+    def families(self, candidates: Sequence[Family]) -> Iterator[Family]:
+        likely = {each.order: each for each in candidates if each.probability > limits.SUSPECTED}
+        yield from likely.values()
+        for comb in self._combs:
+            if comb.order in likely or not (comb.clarity > CLEAR).any():
+                continue
+            family = self._family(comb)
+            if match := self._best_match(comb.order):
+                family = replace(family, bearing=match[0].name, fault=match[1])
+            yield family
+
+    def _is_in_step(self, comb: Comb) -> bool:
+        """With the shaft, or with the stated speed, which may be that of its driver."""
+        whole, measurement = round(comb.order), self._measurement
+        if not whole or whole == self._channel.slipping:
+            return False
+        distance = abs(comb.order / whole - 1)
+        to_fault = min((abs(comb.order / each - 1) for *_, each in self._expected), default=1)
+        if distance < min(limits.IN_STEP + self._error / 2, max(to_fault, WANDER + self._error)):
+            return True
+        if not measurement.stated_rpm:
+            return False
+        multiple = comb.order * measurement.speed.rpm / measurement.stated_rpm
+        return abs(multiple - round(multiple)) < min(_STATED_EXACTLY, to_fault) * multiple
+
+    def _slip(self, order: float, fault: str, expected: float) -> float:
+        """As a share of the most that is allowed."""
+        slip = order / expected - 1
+        return abs(slip) / (abs(limits.SLIP[fault][int(slip > 0)]) + self._error)
+
+    def _best_match(self, order: float) -> tuple[Bearing, str] | None:
+        """A line is one fault's. Balls fail less often than races, so they yield a little."""
+        slips = [
+            (slip + (0.2 if fault == "ball" else 0), at)
+            for at, (_, fault, expected) in enumerate(self._expected)
+            if (slip := self._slip(order, fault, expected)) <= 1
+        ]
+        return self._expected[min(slips)[1]][:2] if slips else None
+
+    def _guess(self, comb: Comb, bearing: Bearing | None) -> Family:
+        """The likeliest fault over all the geometries that the bearing may have."""
+        cages = [each.order for each in self._combs if _CAGE[0] < each.order < _CAGE[1]]
+        by_shaft = (self._sorter.sidebands_of(comb, 1) + 0.02) / _SPLIT
+        by_cage = (self._sorter.sidebands_of(comb, cages[0]) if cages else 0) / _SPLIT
+        # An inner race and a ball pass through the load. An outer race seldom does.
+        split = {"inner": min(by_shaft**2, 6), "outer": 1, "ball": min(by_cage**2, 30)}
+        density = order_densities(bearing.designation if bearing else None, comb.order)
+        odds = {fault: _SHARES[fault] * density[fault] * split[fault] for fault in FAULTS}
+        fault = max(odds, key=odds.__getitem__)
+        found = self._candidate(comb, fault, _TYPICAL_SLIP, cages[0] if cages else 0)
+        share = odds[fault] / (sum(odds.values()) + _OTHER_DENSITY) if found.is_impacts else 0.0
+        return replace(found, bearing=bearing.name if bearing else None, probability=share)
+
+    def _candidate(self, comb: Comb, fault: str, slip: float, cage: float) -> Family:
+        others = [each for each in self._combs if each is not comb]
+        rivals = [each for each in others if each.cause is Cause.UNEXPLAINED]
+        maskers = [each for each in others if each.cause is not Cause.UNEXPLAINED]
+        features = comb_features(
+            comb.depth,
+            comb.clarity,
+            self._channel.spectra.bands,
+            self._sorter.weights,
+            fault=fault,
+            slip=slip,
+            sidebands=self._sorter.sidebands_of(comb, cage if fault == "ball" else 1),
+            noise=self._channel.floor_share,
+            kurtosis=self._channel.spectra.kurtosis[View.RANDOM],
+            rival=max(map(self._weight, rivals), default=0),
+            masker=max(map(self._weight, maskers), default=0),
+        )
+        return replace(self._family(comb), cause=Cause.BEARING, fault=fault, features=features)
+
+    def _weight(self, comb: Comb) -> float:
+        return float((comb.depth.sum(0) * self._sorter.weights).max())
+
+    def _family(self, comb: Comb) -> Family:
+        weighted = comb.depth * self._sorter.weights
+        best = int(weighted.sum(0).argmax())
+        view, low, high = self._channel.spectra.bands[best]
+        weight, broad = weighted[:, best].sum(), weighted[:, [View.RANDOM, View.EVEN]].sum(0).max()
+        is_clear = comb.clarity > CLEAR
+        return Family(
+            cause=comb.cause,
+            order=float(comb.order),
+            hertz=float(comb.order * self._measurement.speed.rpm / 60),
+            depth=float(comb.depth[:3, best].mean()),
+            channel=self._channel.name,
+            band=(low, high),
+            view=view,
+            weight=float(weight),
+            is_impacts=bool(weight > limits.DEEP or broad > limits.BROAD),
+            is_clear=bool(is_clear.sum(0).max() >= 3),
+        )

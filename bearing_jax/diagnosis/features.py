@@ -1,0 +1,79 @@
+"""What the bundled model sees of a comb that may be a bearing's. Arrays are NumPy's or JAX's."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bearing_jax.dsp.envelopes import Array, Band, View
+from bearing_jax.dsp.lines import CLEAR
+
+_SLIGHT = 0.03
+"""A depth that says nothing. It keeps logarithms finite."""
+
+
+class Features(NamedTuple):
+    """Each is of about unit size. Depths are logs of sums over the harmonics, in the best band."""
+
+    random_depth: float
+    tonal_depth: float
+    broad_depth: float
+    """In the widest band."""
+    overtones: float
+    """The depth without the first line. A changing load makes only that, and impacts make many."""
+    first_line: float
+    clarity: float
+    noise: float
+    """The share of even noise in the signal, which makes every comb shallower."""
+    rival: float
+    """How much deeper the deepest other comb is that no simple cause explains."""
+    masker: float
+    """The depth of the deepest comb that has a simple cause."""
+    kurtosis: float
+    slip: float
+    """Its order's distance from the geometry's, as a share of the most allowed."""
+    inner: float
+    ball: float
+    inner_sidebands: float
+    ball_sidebands: float
+
+
+def comb_features(
+    depth: Array,
+    clarity: Array,
+    bands: tuple[Band, ...],
+    weights: np.ndarray,
+    *,
+    fault: str,
+    slip: Array,
+    sidebands: Array,
+    noise: Array,
+    kurtosis: Array,
+    rival: Array,
+    masker: Array,
+) -> Features:
+    """`depth` and `clarity` are (harmonic, band). `rival` and `masker` are weighted depths."""
+    xp = depth.__array_namespace__()
+
+    def log(value: Array) -> Array:
+        return xp.log1p(value / _SLIGHT)
+
+    is_random = np.array([band.view is View.RANDOM for band in bands])
+    weighted = depth * weights
+    total, sidebands = weighted.sum(0), xp.sqrt(xp.minimum(sidebands, 1))
+    return Features(
+        random_depth=log(total[is_random].max()),
+        tonal_depth=log(total[~is_random].max()),
+        broad_depth=log(depth[:, : len(View)].sum(0).max()),
+        overtones=log(weighted[1:].sum(0).max()),
+        first_line=log(weighted[0].max()),
+        clarity=xp.log1p(xp.log1p(clarity / CLEAR).sum(0).max()),
+        noise=noise,
+        rival=xp.maximum(log(rival) - log(total.max()), 0),
+        masker=log(masker),
+        kurtosis=xp.log(xp.clip(kurtosis, 1, 4)),
+        slip=slip,
+        inner=float(fault == "inner"),
+        ball=float(fault == "ball"),
+        inner_sidebands=sidebands if fault == "inner" else 0.0,
+        ball_sidebands=sidebands if fault == "ball" else 0.0,
+    )

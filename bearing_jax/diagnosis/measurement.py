@@ -1,0 +1,130 @@
+"""Measures a recording once: its speed, and each channel's spectra. It knows nothing of faults."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bearing_jax.data.recording import Recording
+from bearing_jax.diagnosis import limits
+from bearing_jax.diagnosis.spectra import Spectra, measure_spectra
+from bearing_jax.diagnosis.speed import Speed, SpeedSource, Statement, about, settle, stated
+from bearing_jax.dsp.angle import Course
+from bearing_jax.dsp.band import filled_hz, floor_share
+from bearing_jax.dsp.lines import pick
+from bearing_jax.dsp.lock import slips
+from bearing_jax.dsp.profile import Profile, profile
+from bearing_jax.dsp.tachometer import read_tachometer
+from bearing_jax.dsp.tracking import follow
+from bearing_jax.physics.kinematics import FAULTS
+
+TOP_ORDER = 40
+"""Envelope spectra reach this order, or five harmonics of the bearing's fastest fault."""
+_FOLLOWED_SECONDS = 1.5
+"""A machine's inertia holds its speed through a shorter recording."""
+_MISJUDGED = 1.3
+"""Bands chosen for a speed that is out by more than this factor are chosen again."""
+_WHOLE_ORDERS = np.arange(3, 17)
+
+
+@dataclass(frozen=True, eq=False)
+class ChannelMeasurement:
+    name: str | None
+    profile: Profile
+    spectra: Spectra
+    filled_hz: float
+    floor_share: float
+    slipping: int | None
+    """A multiple of the shaft's speed at which there are deep impacts that slip against it."""
+
+    @property
+    def spectrum(self) -> tuple[np.ndarray, np.ndarray]:
+        """Frequencies in Hz at the mean speed, and the amplitude at each."""
+        amplitude = self.spectra.amplitude
+        return np.arange(len(amplitude)) * self.spectra.lines.resolution, amplitude
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    speed: Speed
+    seconds: float
+    channels: tuple[ChannelMeasurement, ...]
+    stated_rpm: float | None = None
+    tachometer_failed: bool = False
+
+    @property
+    def revolutions(self) -> float:
+        return self.seconds * self.speed.rpm / 60
+
+    def channel(self, name: str | None) -> ChannelMeasurement:
+        """The one of that name, or else the first."""
+        return next((each for each in self.channels if each.name == name), self.channels[0])
+
+
+def measure(recording: Recording) -> Measurement:
+    """Of a recording whose channels have all passed `screen`."""
+    channels, known = recording.channels, stated(recording)
+    seconds = len(recording.signal) / recording.sample_rate
+    reading = None
+    if tachometer := recording.tachometer:
+        signal, rate, pulses, _, unit = tachometer
+        reading = read_tachometer(np.asarray(signal), rate, pulses, unit, seconds)
+    course = reading.course if reading else _followed(channels, known, seconds)
+    pace = np.percentile(course.pace(), [2, 98]) if course else np.ones(2)
+    if reading and reading.hertz:
+        known = about(reading.hertz, limits.NAMEPLATE_ERROR, SpeedSource.TACHOMETER)
+    elif pace[1] / pace[0] > 1 + limits.NAMEPLATE_ERROR:
+        # The stated speed may be that of any moment of a run-up.
+        lowest, highest = known.lowest / pace[1], known.highest / pace[0]
+        known = Statement(lowest, highest, None, SpeedSource.UNSETTLED)
+
+    strikes = [b.orders.strikes(f) for b in recording.bearings if b.orders for f in FAULTS]
+    top = max([TOP_ORDER, *(5.5 * each for each in strikes)])
+
+    def spectra_at(hertz: float, top_hz: float) -> list[Spectra]:
+        return [measure_spectra(c.signal, c.sample_rate, course, hertz, top_hz) for c in channels]
+
+    spectra = spectra_at(known.middle, max(top * known.middle, 12 * known.highest))
+    speed = settle(spectra, known)
+    hertz = speed.rpm / 60
+    if not 1 / _MISJUDGED < hertz / known.middle < _MISJUDGED:
+        spectra = spectra_at(hertz, top * hertz)
+    measured = tuple(
+        ChannelMeasurement(
+            name=channel.channel,
+            profile=profile(channel.signal, channel.sample_rate, speed.rpm),
+            spectra=own,
+            filled_hz=filled_hz(own.amplitude, own.lines.resolution),
+            floor_share=float(floor_share(own.amplitude, own.lines.resolution)),
+            slipping=_slipping(channel, own, course, hertz),
+        )
+        for channel, own in zip(channels, spectra, strict=True)
+    )
+    speed = speed._replace(lowest=float(pace[0] * speed.rpm), highest=float(pace[1] * speed.rpm))
+    return Measurement(speed, seconds, measured, recording.rpm, bool(tachometer and not reading))
+
+
+def _followed(channels: tuple[Recording, ...], known: Statement, seconds: float) -> Course | None:
+    if seconds < _FOLLOWED_SECONDS:
+        return None
+    courses = (follow(each.signal, each.sample_rate, known.middle) for each in channels)
+    return next(filter(None, courses), None)
+
+
+def _slipping(
+    channel: Recording, spectra: Spectra, course: Course | None, shaft_hz: float
+) -> int | None:
+    lines = spectra.lines
+    hertz = shaft_hz * _WHOLE_ORDERS[:, None] * np.arange(1, 4)
+    reach = lines.reach(hertz) + limits.IN_STEP * hertz
+    found = lines.strongest(hertz, lines.amplitude.max(1, initial=0), reach)
+    depth = pick(lines.amplitude, found).sum(1)
+    at, band = np.unravel_index(depth.argmax(), depth.shape)
+    if depth[at, band] < limits.BROAD or found[at, 0] < 0:
+        return None
+    sides = shaft_hz * (_WHOLE_ORDERS[at] + np.array([-1, 1]))
+    beside = lines.strongest(sides, lines.amplitude[:, band], lines.reach(sides))
+    if pick(lines.amplitude[:, band], beside).max() > lines.amplitude[found[at, 0], band] / 2:
+        return None  # It is only one of the shaft's many harmonics.
+    order, edges = lines.hertz[found[at, 0]] / shaft_hz, spectra.bands[band][1:]
+    has_slipped = slips(channel.signal, channel.sample_rate, course, shaft_hz, order, edges)
+    return int(_WHOLE_ORDERS[at]) if has_slipped else None

@@ -1,0 +1,106 @@
+"""The bundled model for one steady machine, with fixed shapes so that JAX can export it.
+
+It has `diagnose`'s envelopes, features and networks, and sets aside the lines of the shaft and the
+mains. Sorting any number of other combs and following a speed take control flow, so those stay in
+`diagnose`. Every function takes NumPy's arrays too.
+"""
+
+import numpy as np
+import scipy.fft
+
+from bearing_jax.diagnosis import limits
+from bearing_jax.diagnosis.bundled import class_probabilities, fault_probability
+from bearing_jax.diagnosis.combs import HARMONICS, MAINS_DRIFT, MAINS_HZ, band_weights
+from bearing_jax.diagnosis.features import comb_features
+from bearing_jax.diagnosis.measurement import TOP_ORDER
+from bearing_jax.diagnosis.shaft import HARMONIC_WEIGHTS, line_evidence
+from bearing_jax.dsp.band import floor_share
+from bearing_jax.dsp.envelopes import (
+    POINTS_PER_BIN,
+    Array,
+    View,
+    choose_bands,
+    envelopes,
+    faded_spectrum,
+    noise_floor,
+    tone_power,
+)
+from bearing_jax.dsp.lines import CLEAR, NOISE_SHARE, WANDER
+from bearing_jax.physics.kinematics import FAULTS, FaultOrders
+
+_TRIALS = 401
+
+
+def signal_probabilities(
+    signal: Array, sample_rate: float, rpm: float, orders: FaultOrders
+) -> Array:
+    """Of `bundled.CLASSES`, for a float32 signal with zero mean."""
+    xp = signal.__array_namespace__()
+    signal = signal[: scipy.fft.prev_fast_len(len(signal), real=True)]
+    seconds, shaft_hz = len(signal) / sample_rate, rpm / 60
+    step = 1 / seconds / POINTS_PER_BIN
+    top = max(TOP_ORDER, *(5.5 * orders.strikes(fault) for fault in FAULTS)) * shaft_hz
+    bands, spectrum = choose_bands(sample_rate / 2, shaft_hz), faded_spectrum(signal)
+    power, kurtosis = envelopes(spectrum, seconds, bands, shaft_hz, min(top, sample_rate / 2))
+    after = spectrum + 0 * power[-1, 0]  # One FFT at a time, as in `envelopes`.
+    block = max(64, round(2 * shaft_hz / step))
+    floor, tones = noise_floor(power, block), tone_power(after, len(signal), power.shape[1])
+    clarity, depth = power / floor, xp.sqrt(xp.maximum(power - NOISE_SHARE * floor, 0))
+    turn = _shaft(clarity.max(0), (tones / noise_floor(tones, block // 2))[0], shaft_hz / step)
+
+    points = np.arange(power.shape[1], dtype=np.float32)
+    is_taken = _is_multiple(points, turn, WANDER / 2)
+    for hertz in MAINS_HZ:
+        is_there = _at(clarity.max(0), xp.asarray(hertz / step)) > CLEAR
+        is_taken |= is_there & _is_multiple(points, xp.asarray(hertz / step), MAINS_DRIFT)
+    left, clear = (xp.where(is_taken, 0, each) for each in (depth, clarity))
+    weights = band_weights(bands, shaft_hz)
+    masker = (_at(depth, turn * HARMONICS).sum(-1) * weights).max()
+
+    def probability(fault: str) -> Array:
+        slips = np.linspace(*limits.SLIP[fault], _TRIALS, dtype=np.float32)
+        teeth = turn * orders.strikes(fault) * (1 + slips[:, None]) * HARMONICS
+        best = (xp.log1p(_at(clear, teeth) / CLEAR).sum(-1) * weights[:, None]).max(0).argmax()
+        lines, slip = teeth[best], xp.asarray(slips)[best]
+        spacing = turn * (orders.ftf if fault == "ball" else 1)
+        below, above = (_at(depth, lines[:2] + side * spacing) for side in (-1, 1))
+        features = comb_features(
+            _at(left, lines).T,
+            _at(clear, lines).T,
+            bands,
+            weights,
+            fault=fault,
+            slip=xp.where(slip < 0, slip / slips[0], slip / slips[-1]),
+            sidebands=xp.sqrt(below * above).sum() / (_at(left, lines[:2]).sum() + 1e-6),
+            noise=floor_share(xp.abs(spectrum), 1 / seconds),
+            kurtosis=kurtosis[View.RANDOM],
+            rival=0 * masker,
+            masker=masker,
+        )
+        return fault_probability(xp.stack([xp.asarray(each, xp.float32) for each in features]))
+
+    return class_probabilities(xp.stack([probability(each) for each in FAULTS]), limits.UNSEEN)
+
+
+def _shaft(envelope: Array, tones: Array, stated: float) -> Array:
+    """The speed, in points of the spectra, whose harmonics are clearest in both."""
+    xp = envelope.__array_namespace__()
+    errors = np.linspace(-1, 1, 4 * _TRIALS + 1, dtype=np.float32)
+    trials = stated * (1 + limits.NAMEPLATE_ERROR * errors)
+    teeth = xp.asarray(trials[:, None] * np.arange(1, len(HARMONIC_WEIGHTS) + 1))
+    support = sum(line_evidence(_at(each, teeth)) for each in (envelope, tones)) @ HARMONIC_WEIGHTS
+    best = (support * np.exp(-(errors**2) / 2)).argmax()
+    return xp.where(support[best] > limits.SHAFT_SEEN, xp.asarray(trials)[best], stated)
+
+
+def _is_multiple(points: np.ndarray, spacing: Array, error: float) -> Array:
+    xp = spacing.__array_namespace__()
+    return xp.abs(points - spacing * xp.round(points / spacing)) < POINTS_PER_BIN + error * points
+
+
+def _at(values: Array, points: Array) -> Array:
+    """Along the last axis by straight lines, and zero past its end."""
+    xp, last = values.__array_namespace__(), values.shape[-1] - 1
+    below = xp.clip(xp.floor(points), 0, last - 1).astype(xp.int32)
+    low, high = values[..., below], values[..., below + 1]
+    return xp.where((points >= 0) & (points < last), low + (points - below) * (high - low), 0)

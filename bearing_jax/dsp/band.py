@@ -1,0 +1,55 @@
+"""How much of its band a signal really fills. A filter or a sensor can leave most of it empty.
+
+Each function takes an amplitude spectrum from 0 Hz to half the sample rate, at `step` Hz a bin.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bearing_jax.dsp.envelopes import Array
+
+_BLOCK_HZ = 200
+_MIN_BINS = 100
+_PASSBAND = 0.8
+"""Of half the sample rate. Above it, a logger's own filter cuts in."""
+_RANGE_DB = 35
+"""What lies further below the loudest noise has been filtered away."""
+_ABOVE_FLOOR = 1.25
+_TONE = 30
+
+
+class _Blocks(NamedTuple):
+    noise: Array
+    level: Array
+    floor: Array
+    """The level of the quietest few."""
+    ends: np.ndarray
+    """In bins."""
+
+
+def filled_hz(amplitude: np.ndarray, step: float) -> float:
+    """The last frequency at which there is more than an even floor of noise."""
+    noise, level, floor, ends = _blocks(amplitude, step)
+    chance = 1 + 5 / np.sqrt(ends[1] - ends[0])
+    is_filled = level > max(_ABOVE_FLOOR, chance) * floor
+    is_filled &= level > noise[1:].max() * 10 ** (-_RANGE_DB / 10)
+    return float(ends[is_filled].max(initial=0) * step)
+
+
+def floor_share(amplitude: Array, step: float) -> Array:
+    """The share of the power that is even noise. It dilutes every depth of modulation."""
+    blocks = _blocks(amplitude, step)
+    return blocks.floor / blocks.level[1:].mean()
+
+
+def _blocks(amplitude: Array, step: float) -> _Blocks:
+    xp, usable = amplitude.__array_namespace__(), int(_PASSBAND * len(amplitude))
+    block = min(max(_MIN_BINS, round(_BLOCK_HZ / step)), usable // 3)
+    blocks = amplitude[usable % block : usable].reshape(-1, block) / (amplitude.max() + 1e-300)
+    power = xp.sort(blocks, axis=1) ** 2 + 1e-30
+    noise = power[:, block // 2]
+    # A tone counts for something, since very regular impacts are all tones, but not for much.
+    level = xp.minimum(power, _TONE * noise[:, None]).mean(1)
+    ends = np.arange(usable % block + block, usable + 1, block)
+    return _Blocks(noise, level, xp.sort(level)[len(level) // 10], ends)
