@@ -9,6 +9,7 @@ import pytest
 import soundfile
 
 from bearing_jax.cli.main import main
+from tests.report.machine import RATE, RPM, simulated
 
 
 @pytest.fixture(autouse=True)
@@ -66,3 +67,12 @@ def test_an_impossible_row_is_unusable_and_the_rest_are_read(capsys, folder):
     impossible, other = inspected(capsys, "route.csv")
     assert (impossible["usable"], other["usable"]) == (False, True)
     assert "route.csv: row 2: No bearing has the orders" in impossible["warnings"][0]
+
+
+@pytest.mark.parametrize("flags", [[], ["--channel=0", "--channel=1"]])
+def test_a_fault_on_one_channel_is_not_lost_to_the_last(capsys, flags):
+    np.save("both.npy", np.c_[simulated("outer"), simulated("normal")])
+    facts = f"--sample_rate={RATE}", f"--rpm={RPM}", "--bearing=6205"
+    assert main(["diagnose", "both.npy", *facts, *flags, "--json"]) == 0
+    verdict = json.loads(capsys.readouterr().out)
+    assert (verdict["verdict"], verdict["faults"][0]["channel"]) == ("outer", "0")

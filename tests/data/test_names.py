@@ -6,7 +6,6 @@ from bearing_jax.api.domains import find_domains
 from bearing_jax.config import DataConfig, DomainConfig
 from bearing_jax.data.entry import Hints
 from bearing_jax.data.names import conditions_in, is_healthy, standard_label
-from bearing_jax.report.summary import state_of
 
 
 @pytest.fixture(params=["manifest", "folders", "arrays"])
@@ -111,7 +110,7 @@ def test_a_blank_label_from_pandas_is_no_class():
     "name", ["normal", "Healthy", "no fault", "normal_0.5", "good_2hp", "OK 2"]
 )
 def test_a_name_that_means_healthy_as_a_whole(name):
-    assert is_healthy(name) and state_of(name) == "normal"
+    assert is_healthy(name) and conditions_in(name) == {"normal"}
 
 
 @pytest.mark.parametrize(
@@ -135,8 +134,8 @@ def test_a_name_that_means_healthy_as_a_whole(name):
         "health_alarm",
     ],
 )
-def test_any_other_name_is_shown_as_a_fault(name):
-    assert "normal" not in conditions_in(standard_label(name)) and state_of(name) == "fault"
+def test_any_other_name_is_not_healthy(name):
+    assert not is_healthy(name) and "normal" not in conditions_in(standard_label(name))
 
 
 @pytest.mark.parametrize(
