@@ -107,7 +107,9 @@ def findings(
         if isinstance(read, str):
             finding = refusal(model, name, [because(Why.UNREADABLE, text=read)], source=each)
         elif candidates:
-            finding = judge(model, read, *choose(read, [candidates[at] for at in own]))
+            used, notes = choose(read, [candidates[at] for at in own])
+            names = tuple(candidates[at].name for at in own if candidates[at].seen in used)
+            finding = replace(judge(model, read, used, notes), baselines=names)
         else:
             finding = judge(model, read)
         finding = with_levels(finding)

@@ -76,6 +76,8 @@ class Finding:
     columns: Mapping[str, str] = field(default_factory=dict)
     """Every cell of its manifest row, by normalised header."""
     severity: Severity | None = None
+    baselines: tuple[str, ...] = ()
+    """The names of those that it was compared with."""
     reasons: tuple[Reason, ...] = ()
     """The verdict's, as values."""
     measurement: Measurement | None = None

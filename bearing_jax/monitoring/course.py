@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from bearing_jax.monitoring import reference
 from bearing_jax.monitoring.grading import Concern, Grade, grade
-from bearing_jax.monitoring.reading import OTHER_IMPACTS, Visit, Vitals
+from bearing_jax.monitoring.reading import ANY_IMPACTS, Visit, Vitals
 
 WINDOW = 5
 """Recordings. A state is left only when so many in a row speak against it."""
@@ -47,7 +47,7 @@ class Trail(Struct):
 
     def add(self, visit: Visit, state: State, rise: float | None) -> None:
         reading = visit.reading
-        depths = [depth for kind, depth in reading.vitals.depths.items() if kind != OTHER_IMPACTS]
+        depths = [depth for kind, depth in reading.vitals.depths.items() if kind != ANY_IMPACTS]
         if visit.is_repaired:
             self.repairs.append(len(self.times))
         self.times.append(visit.time)

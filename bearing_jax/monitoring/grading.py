@@ -1,5 +1,6 @@
 """What one recording says against its point's reference. Every limit of `monitor` is here."""
 
+import math
 import statistics
 from collections.abc import Sequence
 from enum import IntEnum
@@ -8,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from bearing_jax.monitoring import reference
-from bearing_jax.monitoring.reading import OTHER_IMPACTS, Reading, Vitals
+from bearing_jax.monitoring.reading import ANY_IMPACTS, Reading, Vitals
 
 WATCH_DB = 6.0
 """In any octave band: twice the amplitude."""
@@ -26,8 +27,10 @@ _STOPPED_DB = 12.0
 _KNOWS_RUNNING = 3
 """Sound recordings, against which a stop can be told."""
 _DEPTH_GROWTH = 2.0
-_DEPTH_SCATTERS = 5.0
 _LEAST_DEPTH = 0.05
+"""Of a fault's lines. Noise alone gives about half of it in a second."""
+_LEAST_ANY_DEPTH = 0.2
+"""Fainter impacts are found in one recording of a sound machine, and not in the next."""
 
 
 class Concern(IntEnum):
@@ -47,7 +50,7 @@ class Rise(Struct, frozen=True):
 
 
 class Growth(Struct, frozen=True):
-    """Of the lines of a fault, or of `OTHER_IMPACTS`."""
+    """Of the lines of a fault, or of `ANY_IMPACTS`."""
 
     kind: str
     depth: float
@@ -92,8 +95,8 @@ def grade(reading: Reading, peers: Sequence[Vitals], is_ready: bool, held: Conce
     if silence and silence.fall_db and len(vitals.channels) == 1:
         return Grade(silence=silence)
     rise = _rise(found, held) if is_ready and found else None
-    growth = None if silence else _growth(vitals.depths, usual)
-    grown_fault = growth.kind if growth and growth.kind != OTHER_IMPACTS else None
+    growth = None if silence else _growth(reading, usual)
+    grown_fault = growth.kind if growth and growth.kind != ANY_IMPACTS else None
     fault = reading.fault or grown_fault
     zone = reading.severity.zone if reading.severity else None
     concern = max(
@@ -101,7 +104,9 @@ def grade(reading: Reading, peers: Sequence[Vitals], is_ready: bool, held: Conce
         rise.concern if rise else Concern.SOUND,
         _ZONE_CONCERNS.get(zone or "", Concern.SOUND),
     )
-    could_see_lines = reading.is_clean or bool(usual)
+    could_see_lines = reading.is_clean or any(
+        kind in usual for kind in vitals.depths if kind != ANY_IMPACTS
+    )
     return Grade(concern, fault, rise, growth, silence, could_see_lines)
 
 
@@ -133,11 +138,12 @@ def _rise(found: Sequence[reference.Departure], held: Concern) -> Rise:
     return Rise(round(db, 1), hertz, worst.channel, concern)
 
 
-def _growth(depths: dict[str, float], usual: dict[str, tuple[float, float]]) -> Growth | None:
-    grown = [
-        Growth(kind, depths[kind], level)
-        for kind, (level, scatter) in usual.items()
-        if depths.get(kind, 0)
-        > max(_DEPTH_GROWTH * level, level + _DEPTH_SCATTERS * scatter, _LEAST_DEPTH)
-    ]
-    return max(grown, key=lambda each: each.depth, default=None)
+def _growth(reading: Reading, usual: dict[str, tuple[float, float]]) -> Growth | None:
+    """Any deep comb nearby fills a fault's place, so its lines count only if it is suspected."""
+    depths = reading.vitals.depths
+    for kind in (*reading.suspects, ANY_IMPACTS):
+        level, scatter = usual.get(kind, (math.inf, 0))
+        least = _LEAST_ANY_DEPTH if kind == ANY_IMPACTS else _LEAST_DEPTH
+        if depths.get(kind, 0) > max(_DEPTH_GROWTH * level, level + _SCATTERS * scatter, least):
+            return Growth(kind, depths[kind], level)
+    return None

@@ -13,21 +13,26 @@ from bearing_jax.data.entry import Entry
 from bearing_jax.data.loading import load_together
 from bearing_jax.data.names import is_healthy
 from bearing_jax.data.recording import UNCERTAIN, UNUSABLE, Recording
+from bearing_jax.diagnosis import limits
+from bearing_jax.diagnosis.combs import Cause
 from bearing_jax.diagnosis.judge import judge
 from bearing_jax.diagnosis.levels import with_levels
+from bearing_jax.diagnosis.reasons import NO_SIGNAL, Why, because
 from bearing_jax.diagnosis.severity import is_signal
 from bearing_jax.diagnosis.verdict import Finding
+from bearing_jax.diagnosis.words import next_step, sentence
 from bearing_jax.dsp.levels import is_white, octave_levels, power_spectrum
 from bearing_jax.dsp.profile import Lifeless, profile
 from bearing_jax.dsp.quality import assess
 from bearing_jax.errors import InputError
-from bearing_jax.monitoring.reading import Levels, Reading, Vitals
+from bearing_jax.monitoring.reading import ANY_IMPACTS, Levels, Reading, Vitals
 
 if TYPE_CHECKING:
     from bearing_jax.store.model import Model
 
 Draw = Callable[[Finding, Reading], bytes]
 _MOST_WORKERS = 4
+_OWN_FAULTS_STEP = "Confirm it with a second recording, and plan an inspection."
 _RESOLVES_LINES_SECONDS = 0.5
 
 
@@ -51,7 +56,11 @@ def measure(job: Job) -> Measured:
         recording = load_together(job.entry)
     except InputError as error:
         reason = str(error).removeprefix(f"{job.entry.path}: ").rstrip(".")
-        return Measured(Reading(UNUSABLE, f"its file cannot be read: {reason}"))
+        return Measured(
+            Reading(
+                UNUSABLE, f"its file cannot be read: {reason}", next_step(because(Why.UNREADABLE))
+            )
+        )
     finding = with_levels(judge(job.model, recording))
     samples = hashlib.sha256(np.ascontiguousarray(recording.signal).data).digest()[:12]
     reading = reading_of(finding, bool(job.entry.hints.channels))
@@ -73,38 +82,73 @@ def measure_all(jobs: Iterable[Job]) -> Iterator[Measured]:
 
 def reading_of(finding: Finding, has_chosen_channels: bool = False) -> Reading:
     verdict, recording = finding.verdict, finding.recording
-    name, reason = verdict.verdict, verdict.reasons[0]
-    if recording is None:
-        return Reading(name, reason)
+    name, reason = verdict.verdict, sentence(finding.reasons[0])
     is_clean = is_healthy(name)
-    live = [each for each in recording.channels if _is_live(each)]
+    fault = None if is_clean or name in (UNCERTAIN, UNUSABLE) else name
+    steps = filter(None, map(next_step, finding.reasons))
+    advice = next(steps, _OWN_FAULTS_STEP if fault else "")
+    if recording is None:
+        return Reading(name, reason, advice)
+    levels = [_levels(each) for each in recording.channels if _is_live(each, finding)]
     asked = [each.channel or "" for each in recording.channels] if has_chosen_channels else None
-    depths = dict(finding.evidence.strengths) if finding.evidence else {}
+    depths, suspects = _impacts(finding)
     return Reading(
         verdict=name,
         reason=reason,
-        fault=None if is_clean or name in (UNCERTAIN, UNUSABLE) else name,
+        advice=advice,
+        fault=fault,
         is_clean=is_clean,
-        vitals=Vitals(list(map(_levels, live)), recording.rpm, depths, asked),
+        suspects=suspects,
+        vitals=Vitals(levels, verdict.rpm or recording.rpm, depths, asked),
         rms=verdict.rms,
         severity=finding.severity,
         bearings=", ".join(each.name for each in recording.bearings),
     )
 
 
-def _is_live(channel: Recording) -> bool:
-    if not is_signal(channel.signal, channel.sample_rate):
-        return False
-    if channel.problems or assess(channel.signal, channel.sample_rate).problems:
-        return False
-    if profile(channel.signal, channel.sample_rate, channel.rpm).lifeless not in (
-        Lifeless.NOISE,
-        Lifeless.HUM,
+def _impacts(finding: Finding) -> tuple[dict[str, float], list[str]]:
+    """The depths of the faults' lines and of other impacts, and the faults that are suspected."""
+    measured, explained = finding.measurement, finding.explanation
+    if measured is None or explained is None:
+        return {}, []
+    # At a wrong speed, a fault's place holds other lines.
+    has_speed = not (measured.speed.is_guess or measured.speed.rival)
+    depths = explained.strengths if has_speed else {}
+    others = [
+        each.depth
+        for each in explained.families
+        if each.is_impacts and (each.cause is not Cause.MAINS or not has_speed)
+    ]
+    suspects = [
+        str(each.fault)
+        for each in explained.candidates
+        if has_speed and each.expected and each.probability > limits.SUSPECTED
+    ]
+    return depths | {ANY_IMPACTS: max(others, default=0.0)}, suspects
+
+
+def _is_live(channel: Recording, finding: Finding) -> bool:
+    signal, rate = channel.signal, channel.sample_rate
+    why, measurement = finding.reasons[0].why, finding.measurement
+    measured = measurement.channels if measurement else ()
+    if seen := next((each.profile for each in measured if each.name == channel.channel), None):
+        lifeless = None if finding.verdict.faults else seen.lifeless
+    elif (
+        why is Why.DEAD
+        or channel.problems
+        or not is_signal(signal, rate)
+        or assess(signal, rate).problems
     ):
+        return False
+    else:
+        lifeless = (
+            Lifeless.NOISE if why in NO_SIGNAL else profile(signal, rate, channel.rpm).lifeless
+        )
+    if lifeless not in (Lifeless.NOISE, Lifeless.HUM):
         return True
     # A few revolutions resolve no lines, so their lack proves nothing unless the noise is white.
-    is_brief = len(channel.signal) < _RESOLVES_LINES_SECONDS * channel.sample_rate
-    return is_brief and not is_white(power_spectrum(channel.signal, channel.sample_rate))
+    is_brief = len(signal) < _RESOLVES_LINES_SECONDS * rate
+    return is_brief and not is_white(power_spectrum(signal, rate))
 
 
 def _levels(channel: Recording) -> Levels:

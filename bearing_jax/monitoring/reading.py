@@ -4,8 +4,8 @@ from msgspec import Struct
 
 from bearing_jax.diagnosis.severity import Severity
 
-OTHER_IMPACTS = "other"
-"""Beside the faults' names in `Vitals.depths`: impacts that no bearing explains."""
+ANY_IMPACTS = "any"
+"""Beside the faults' names in `Vitals.depths`: the deepest impacts, whatever makes them."""
 
 
 class Levels(Struct, frozen=True):
@@ -41,6 +41,8 @@ class Reading(Struct, frozen=True):
     """The verdict, if it names one."""
     is_clean: bool = False
     """Whether the verdict is that no fault is seen."""
+    suspects: list[str] = []
+    """The faults whose lines it shows, though perhaps too faintly to name."""
     vitals: Vitals = Vitals()
     rms: float | None = None
     severity: Severity | None = None

@@ -80,13 +80,12 @@ def slowing_db(new: Vitals, peers: Sequence[Vitals]) -> float:
 
 def usual_depths(peers: Sequence[Vitals]) -> dict[str, tuple[float, float]]:
     """For each kind of impact: the level and the scatter of its lines' depth."""
-    measured = [peer.depths for peer in peers if peer.depths]
-    if 2 * len(measured) <= len(peers):
-        return {}
-    kinds = list(measured[0])
-    history = np.array([[each.get(kind, 0) for kind in kinds] for each in measured])
-    pairs = zip(_settled(history).tolist(), _scatter(history).tolist(), strict=True)
-    return dict(zip(kinds, pairs, strict=True))
+    usual = {}
+    for kind in dict.fromkeys(kind for peer in peers for kind in peer.depths):
+        history = np.array([[peer.depths[kind]] for peer in peers if kind in peer.depths])
+        if 2 * len(history) > len(peers):
+            usual[kind] = _settled(history).item(), _scatter(history).item()
+    return usual
 
 
 def _settled(history: np.ndarray) -> np.ndarray:

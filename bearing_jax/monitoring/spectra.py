@@ -23,7 +23,7 @@ class Spectra(NamedTuple):
     """Whether `low_rms` is in mm/s. Otherwise it is in the file's unit."""
 
 
-def spectra_of(channel: Recording) -> Spectra | None:
+def spectra_of(channel: Recording, rpm: float | None) -> Spectra | None:
     """Scaled so that a line's height is its RMS."""
     if not is_signal(channel.signal, channel.sample_rate):
         return None
@@ -32,7 +32,7 @@ def spectra_of(channel: Recording) -> Spectra | None:
         return None
     calibration = channel.calibration
     low = velocity_spectrum(spectrum, calibration, (0, _LOW_HZ)) if calibration else spectrum
-    top = min(_LOW_ORDERS * channel.rpm / 60, _LOW_HZ) if channel.rpm else _LOW_HZ
+    top = min(_LOW_ORDERS * rpm / 60, _LOW_HZ) if rpm else _LOW_HZ
     low_power = low.power[: max(int(top / low.resolution) + 1, _LEAST_BINS)]
     floor = 1e-14 * spectrum.power.max() + 1e-300
     return Spectra(

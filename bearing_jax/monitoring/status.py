@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bearing_jax.diagnosis import severity_words
 from bearing_jax.monitoring.course import WINDOW, Course, Graded, Life, State
 from bearing_jax.monitoring.grading import Concern, Growth, Silence
-from bearing_jax.monitoring.reading import OTHER_IMPACTS, Visit
+from bearing_jax.monitoring.reading import ANY_IMPACTS, Visit
 from bearing_jax.monitoring.reference import ENOUGH
 
 _PARTS = {"inner": "inner race", "outer": "outer race", "ball": "rolling element"}
@@ -246,8 +246,8 @@ def _findings(graded: Graded) -> Iterator[str]:
 
 def _growth(growth: Growth) -> str:
     what = f"the lines of the {part_name(growth.kind)}"
-    if growth.kind == OTHER_IMPACTS:
-        what = "impacts that fit none of the bearing's faults"
+    if growth.kind == ANY_IMPACTS:
+        what = "impacts of no sure cause"
     return f"{what} have grown from a depth of {growth.usual:.2f} to {growth.depth:.2f}"
 
 

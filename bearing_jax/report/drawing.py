@@ -9,39 +9,20 @@ import numpy as np
 from bearing_jax.data.recording import Recording
 from bearing_jax.diagnosis import severity_words
 from bearing_jax.diagnosis.severity import Severity
-from bearing_jax.diagnosis.verdict import NORMAL, Evidence, Finding
+from bearing_jax.diagnosis.verdict import NORMAL, Finding
 from bearing_jax.monitoring.reading import Reading
 from bearing_jax.monitoring.spectra import Spectra, spectra_of
 from bearing_jax.monitoring.verdicts import state_of
 from bearing_jax.physics.kinematics import FAULTS
 from bearing_jax.report import charts
 from bearing_jax.report.charts import Chart, Scale, Tick
+from bearing_jax.report.envelope import Envelope, draw_envelope
 from bearing_jax.report.summary import confidence, heading
 
-LEAST_DEPTH_SHOWN = 0.3
-"""So that the faint lines of a healthy bearing do not fill a chart."""
-
-_HARMONICS = 3
-"""Of the fastest fault. The others show as many as fit."""
-_SIDEBANDS = (-2, -1, 1, 2)
 _CLOSE_UP_TURNS = 4
 _CLOSE_UP_SECONDS = 0.15
 _OTHER_STYLES = 6
-
-
-class Comb(NamedTuple):
-    """Where one fault's lines would stand."""
-
-    fault: str
-    line: str
-    expected: float | None
-    measured: float | None
-    hertz: float
-    spacing: str
-    """Of its sidebands, in words."""
-    depth: float
-    harmonics: list[Tick]
-    sidebands: list[float]
+_MOST_NAMES = 3
 
 
 class Vote(NamedTuple):
@@ -67,19 +48,14 @@ class Drawing:
     next_step: str
     notes: tuple[str, ...]
     facts: list[tuple[str, str]]
-    envelope: Chart | None
-    combs: list[Comb]
-    shaft_hertz: float | None
+    envelope: Envelope | None
     figures: list[Figure]
     agreement: Chart | None
     votes: list[Vote]
 
 
 def draw(finding: Finding, reading: Reading) -> Drawing:
-    recording, evidence, severity = finding.recording, finding.evidence, reading.severity
-    envelope, combs = (
-        _order_spectrum(finding, evidence) if evidence and evidence.orders else (None, [])
-    )
+    recording, severity = finding.recording, reading.severity
     votes, agreement = _votes(finding), None
     if recording and votes:
         seconds = len(recording.signal) / recording.sample_rate
@@ -97,9 +73,7 @@ def draw(finding: Finding, reading: Reading) -> Drawing:
         next_step=" ".join(steps).strip(),
         notes=finding.notes,
         facts=_facts(finding, reading, shown),
-        envelope=envelope,
-        combs=combs,
-        shaft_hertz=evidence.rpm / 60 if evidence else None,
+        envelope=draw_envelope(finding),
         figures=_figures(shown, reading.vitals.rpm) if shown else [],
         agreement=agreement,
         votes=votes,
@@ -121,6 +95,8 @@ def _shown_channel(finding: Finding) -> Recording | None:
     """The one behind the verdict. An unusable recording may be any array at all."""
     if (recording := finding.recording) is None:
         return None
+    wanted = finding.evidence.channel if finding.evidence else None
+    recording = next((each for each in recording.channels if each.channel == wanted), recording)
     signal, has_rate = recording.signal, 0 < recording.sample_rate < np.inf
     is_signal = has_rate and signal.ndim == 1 and signal.dtype.kind in "fiu" and len(signal) > 1
     return recording if is_signal else None
@@ -128,7 +104,7 @@ def _shown_channel(finding: Finding) -> Recording | None:
 
 def _figures(channel: Recording, rpm: float | None) -> list[Figure]:
     signal, rate, unit = channel.signal, channel.sample_rate, channel.unit or "the file's unit"
-    spectra = spectra_of(channel)
+    spectra = spectra_of(channel, rpm)
     figures = _spectrum_figures(spectra, rpm, unit) if spectra else []
     if whole := charts.waveform(signal, rate):
         figures.append(Figure("Waveform", f"In {unit}.", "Seconds", whole))
@@ -151,29 +127,6 @@ def _spectrum_figures(spectra: Spectra, rpm: float | None, unit: str) -> list[Fi
         Figure("Spectrum", f"In dB of {unit}.", "Hz", whole),
         Figure(title, f"RMS in {unit_shown}.", "Hz", shaft),
     ]
-
-
-def _order_spectrum(finding: Finding, evidence: Evidence) -> tuple[Chart, list[Comb]]:
-    orders = evidence.orders
-    # The shaft carries an inner race's fault through the load zone, and the cage a ball's.
-    lines = {
-        "outer": ("BPFO", orders.bpfo, 0.0, "none"),
-        "inner": ("BPFI", orders.bpfi, 1.0, "±1 (shaft)"),
-        "ball": ("2 BSF", 2 * orders.bsf, orders.ftf, f"±{orders.ftf:.2f} (cage)"),
-    }
-    fastest = max(order for _, order, _, _ in lines.values())
-    x = Scale(0, min(_HARMONICS * fastest + 2.5, float(evidence.axis[-1])))
-    combs = []
-    for fault, (line, order, spacing, words) in lines.items():
-        counts = range(1, min(int(x.high / order), 2 * _HARMONICS) + 1)
-        beside = [count * order + side * spacing for count in counts for side in _SIDEBANDS]
-        harmonics = [Tick(x(count * order), str(count)) for count in counts]
-        sidebands = [x(at) for at in beside if spacing and 0 < at < x.high]
-        hertz, depth = order * evidence.rpm / 60, evidence.strengths[fault]
-        measured = order if fault == finding.verdict.verdict else None
-        combs.append(Comb(fault, line, order, measured, hertz, words, depth, harmonics, sidebands))
-    curves = evidence.axis, evidence.spectrum, evidence.baseline
-    return charts.spectrum(x, *curves, least_top=LEAST_DEPTH_SHOWN), combs
 
 
 def _votes(finding: Finding) -> list[Vote]:
@@ -200,24 +153,28 @@ def _facts(finding: Finding, reading: Reading, shown: Recording | None) -> list[
         facts["Length"] = (
             f"{len(shown.signal) / shown.sample_rate:.4g} s at {shown.sample_rate:,.10g} Hz"
         )
-        facts["Speed"] = _speed(recording, evidence.rpm if evidence else None)
+        facts["Speed"] = _speed(recording, finding.verdict.rpm)
     if evidence:
         facts["Envelope band"] = "{:,.0f} to {:,.0f} Hz".format(*evidence.band)
+    if names := finding.baselines:
+        more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+        facts["Baseline"] = ", ".join(names[:_MOST_NAMES]) + more
     if finding.level_change is not None:
-        facts["Against the baseline"] = f"{finding.level_change:+.1f} dB in the band that rose most"
-    if shown and reading.rms is not None:
-        facts["RMS"] = f"{reading.rms:.4g} {shown.unit or ''}"
+        facts["Rise over it"] = f"{finding.level_change:+.1f} dB in the band that rose most"
+    if recording and reading.rms is not None:
+        of_first = f" on channel {recording.channel}" if recording.other_channels else ""
+        facts["RMS"] = f"{reading.rms:.4g} {recording.unit or ''}{of_first}"
         facts |= _severity_facts(reading.severity)
     return [(name, value) for name, value in facts.items() if value]
 
 
-def _speed(recording: Recording, used: float | None) -> str:
+def _speed(recording: Recording, measured: float | None) -> str:
     stated = "none stated"
     if recording.rpm:
         stated = f"{recording.rpm:g} rpm stated"
     elif recording.rpm_range:
         stated = "{:g} to {:g} rpm stated".format(*recording.rpm_range)
-    return f"{used:.0f} rpm used; {stated}" if used else stated
+    return f"{measured:.0f} rpm measured; {stated}" if measured else stated
 
 
 def _severity_facts(severity: Severity | None) -> dict[str, str]:

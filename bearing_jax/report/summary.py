@@ -2,25 +2,17 @@
 
 from dataclasses import dataclass
 
-from bearing_jax.data.names import is_healthy
+from bearing_jax.data.names import conditions_in, is_healthy
 from bearing_jax.data.recording import UNCERTAIN
 from bearing_jax.diagnosis.severity import ROUGH_ZONES
 from bearing_jax.diagnosis.verdict import Verdict
+from bearing_jax.diagnosis.words import headline
 from bearing_jax.monitoring.course import State
 from bearing_jax.monitoring.reading import Reading
 from bearing_jax.monitoring.verdicts import state_of
 
 STATES = (State.ALARM, State.WATCH, State.NO_DATA, State.OK)
 """The worst first. A recording that cannot be judged needs attention before a healthy one."""
-
-_TITLES = {
-    "inner": "Inner race fault",
-    "outer": "Outer race fault",
-    "ball": "Rolling element fault",
-    "normal": "No bearing fault seen",
-    "uncertain": "Uncertain",
-    "unusable": "Unusable",
-}
 
 
 @dataclass(frozen=True)
@@ -39,7 +31,8 @@ class Summary:
     @property
     def depth(self) -> float | None:
         """Of the named fault's lines."""
-        return self.reading.vitals.depths.get(self.reading.fault or "")
+        named = conditions_in(self.reading.fault or "")
+        return next((each.depth for each in self.verdict.faults if each.fault in named), None)
 
     @property
     def badness(self) -> tuple[float, ...]:
@@ -49,7 +42,7 @@ class Summary:
 
 
 def heading(reading: Reading) -> str:
-    title, severity = _TITLES.get(reading.verdict, reading.verdict), reading.severity
+    title, severity = headline(reading.verdict), reading.severity
     if severity is None or not severity.is_rough:
         return title
     if reading.fault:

@@ -10,7 +10,8 @@ from bearing_jax.monitoring.grading import ALARM_DB
 from bearing_jax.monitoring.timeline import is_date
 from bearing_jax.report import charts
 from bearing_jax.report.charts import Chart, Dot, Scale
-from bearing_jax.report.drawing import LEAST_DEPTH_SHOWN, Drawing
+from bearing_jax.report.drawing import Drawing
+from bearing_jax.report.envelope import LEAST_DEPTH_SHOWN
 from bearing_jax.report.time_axis import time_ticks
 
 _MOST_DOTS = 40

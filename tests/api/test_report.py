@@ -61,7 +61,10 @@ def test_the_command_writes_what_it_prints(folder, capsys):
         )
         assert row["reasons"] == "; ".join(verdict["reasons"])
     assert float(rows[2]["rms"]) == pytest.approx(simulated("outer", 30).std(), rel=1e-5)
-    assert "healthy baseline" in Path("page.html").read_text(encoding="utf-8")
+    page = Path("page.html").read_text(encoding="utf-8")
+    assert "healthy baseline" in page
+    assert "<dt>Baseline</dt><dd>new.npy, also.npy</dd>" in page
+    assert "<dt>Bearing</dt><dd>6205</dd>" in page
 
 
 def test_a_table_left_among_the_recordings_is_not_taken_for_one(folder):
@@ -181,3 +184,31 @@ def test_a_machine_in_zone_d_is_not_green_whatever_its_bearings_say(folder):
     page = Path("page.html").read_text(encoding="utf-8")
     assert re.findall(r'class="verdict (\w+)"', page) == ["alarm"]
     assert "99%" not in page.partition("<main>")[2].partition("<figure")[0]
+
+
+def test_the_measured_order_stands_apart_from_the_expected_one(folder):
+    (found,) = diagnose(
+        "late.npy", report="page.html", sample_rate=RATE, rpm=RPM, orders="3.64,5.36,2.36,0.4"
+    )
+    row = re.search(r'<tr class="named">(.*)', Path("page.html").read_text(encoding="utf-8"))[1]
+    expected, measured, *_, depth = row.split("<td>")[2:]
+    assert (expected, float(measured)) == ("3.64", pytest.approx(3.585, abs=0.011))
+    assert depth == f"{found.faults[0].depth:.2f}"
+
+
+def test_the_length_that_a_page_asks_for_is_enough(folder):
+    diagnose(simulated("outer", seconds=0.17), report="page.html", **MACHINE)
+    page = Path("page.html").read_text(encoding="utf-8")
+    seconds = float(re.search(r"Next:</b> Record for at least ([\d.]+) s", page)[1])
+    assert diagnose(simulated("outer", seconds=seconds), **MACHINE)[0].verdict != "unusable"
+
+
+@pytest.mark.parametrize(
+    "facts", [{}, {"rpm": RPM}, {"rpm": RPM, "bearing": [6203, 6205, "NU216"]}]
+)
+def test_a_page_needs_no_facts_and_takes_several_bearings(folder, facts):
+    pair = np.stack([simulated("normal"), simulated("outer")], 1)
+    diagnose(pair, report="page.html", sample_rate=RATE, **facts)
+    page = Path("page.html").read_text(encoding="utf-8")
+    assert "<b>Envelope spectrum</b>" in page
+    assert "<dd>1 (also judged: 0)</dd>" in page

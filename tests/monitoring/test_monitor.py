@@ -16,6 +16,7 @@ from bearing_jax.cli.main import main
 from bearing_jax.monitoring import measuring
 from bearing_jax.monitoring.reading import Reading
 from bearing_jax.monitoring.workdir import opened
+from benchmarks.monitoring import real_histories
 from benchmarks.monitoring_cases import RPM, day, vibration, write_point
 from tests.support import command
 
@@ -293,3 +294,7 @@ def test_a_full_disk_and_a_kill_lose_nothing():
 def _is_writing():
     journal = Path("kept/monitor.sqlite-journal")
     return journal.exists() and any(journal.read_bytes()[:512])
+
+
+def test_real_runs_to_failure(data_dir, tmp_path):
+    assert [each for each in real_histories(data_dir, tmp_path) if not each[-1]] == []

@@ -11,12 +11,14 @@ from bearing_jax.monitoring.status import Context, status_of
 DEAD = Reading("unusable", "the signal is flat")
 
 
-def reading(db=0.0, fault=None, rpm=1480, depth=0.02, unit=None, seen=True):
+def reading(db=0.0, fault=None, rpm=1480, depth=0.02, unit=None, seen=True, impacts=0.0):
     """`db` is added to every band, or holds a figure for each."""
     levels = Levels("x", (np.zeros(len(OCTAVES)) + db).tolist(), 200_000, unit)
-    depths = {"inner": 0.02, "outer": depth} if seen else {}
+    depths = {"inner": 0.02, "outer": depth, "any": impacts} if seen else {}
     verdict, is_clean = fault or ("normal" if seen else "unusable"), seen and not fault
-    return Reading(verdict, "so", "", fault, is_clean, Vitals([levels], rpm, depths))
+    return Reading(
+        verdict, "so", "", fault, is_clean, ["outer"] if seen else [], Vitals([levels], rpm, depths)
+    )
 
 
 def band(hertz, db):
@@ -59,6 +61,11 @@ def test_a_rise_in_one_band_counts_without_any_fault_orders(db, state):
 def test_lines_that_grow_name_a_fault_that_no_single_recording_would():
     found = follow([*SOUND, *[reading(depth=0.1)] * 3])
     assert (found.state, found.fault) == ("alarm", "outer")
+
+
+def test_new_impacts_of_no_sure_cause_start_a_watch():
+    found = follow([*SOUND, *[reading(impacts=0.4)] * 3])
+    assert (found.state, found.fault) == ("watch", None)
 
 
 def test_a_level_that_hovers_at_a_limit_does_not_flap():
