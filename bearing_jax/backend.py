@@ -1,6 +1,5 @@
 """What the hardware is, and the settings that depend on it."""
 
-import contextlib
 import functools
 import os
 from dataclasses import dataclass
@@ -8,32 +7,20 @@ from pathlib import Path
 from typing import Any
 
 import jax
-import jax.numpy as jnp
 
-_MAX_CPU_DEVICES = 8
+_MAX_CORES = 8
+_AMPERE = 8
+"""The first compute capability with bfloat16, and with cuDNN's attention."""
 
 
 @dataclass(frozen=True)
 class Backend:
-    """A platform, and the type in which a network keeps activations and matrix operands."""
-
     platform: str
-    precision: str = "float32"
-
-    @property
-    def dtype(self) -> jnp.dtype:
-        """Of activations. A CPU computes in float32 anyway, so there only operands are narrow."""
-        return jnp.dtype("float32" if self.on_cpu else self.precision)
+    has_bfloat16: bool = False
 
     @property
     def on_cpu(self) -> bool:
-        """XLA's CPU convolution, pooling and transposed products are slow, so we write our own."""
         return self.platform == "cpu"
-
-    @property
-    def fused_attention(self) -> bool:
-        """cuDNN's attention takes only 16-bit operands."""
-        return self.platform == "gpu" and self.precision == "bfloat16"
 
     @property
     def compiler_options(self) -> dict[str, Any]:
@@ -69,18 +56,10 @@ class Backend:
         return 2**23 if self.on_cpu else 2**28
 
 
-def use_cpu_cores() -> None:
-    """Presents the CPU to JAX as several devices, unless JAX has started or the user has chosen.
-
-    Each core then works through its own share of a batch. With one device, the cores split every
-    operation and pass its operands between their caches.
-    """
-    in_xla_flags = "device_count" in os.getenv("XLA_FLAGS", "")
-    chosen = in_xla_flags or jax.config.values["jax_num_cpu_devices"] >= 0
+def usable_cores() -> int:
+    """How many of the CPU's cores work side by side, each on its own batch or its own run."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    if not chosen:
-        with contextlib.suppress(RuntimeError):
-            jax.config.update("jax_num_cpu_devices", min(cores or 1, _MAX_CPU_DEVICES))
+    return min(cores or 1, _MAX_CORES)
 
 
 def host_device() -> Any:
@@ -89,17 +68,12 @@ def host_device() -> Any:
     return jax.local_devices(backend="cpu" if "cpu" in platforms else None)[0]
 
 
-def detect(precision: str = "auto") -> Backend:
-    """The backend of JAX's default device."""
-    if precision == "auto":
-        precision = "bfloat16" if _has_bfloat16() else "float32"
-    return Backend(jax.default_backend(), precision)
-
-
 @functools.cache
-def _has_bfloat16() -> bool:
-    if jax.default_backend() == "cpu":
+def detect() -> Backend:
+    """The backend of JAX's default device."""
+    platform = jax.default_backend()
+    if platform == "cpu":
         cpu_info = Path("/proc/cpuinfo")
-        return cpu_info.exists() and "avx512_bf16" in cpu_info.read_text()
-    capability = getattr(jax.local_devices()[0], "compute_capability", "")
-    return capability.split(".")[0].isdigit() and float(capability) >= 8
+        return Backend(platform, cpu_info.exists() and "avx512_bf16" in cpu_info.read_text())
+    major = getattr(jax.local_devices()[0], "compute_capability", "").split(".")[0]
+    return Backend(platform, major.isdigit() and int(major) >= _AMPERE)

@@ -4,22 +4,22 @@ import dataclasses
 import math
 import numbers
 import os
-import re
 import typing
 from dataclasses import dataclass, field
 from typing import Any
 
 from bearing_jax.errors import InputError
+from bearing_jax.hyperparameters import Hyperparameters
 
 MIN_RATE, MAX_RATE = 100, 1e7
 MAX_WINDOW = 32_768
 MAX_HOP = 2**30
 MAX_BATCH_SIZE = 16_384
-METHOD_NAME = re.compile(r"\w[\w .+-]{0,99}")
-"""It names folders of a run."""
 
-# Flags set fields in place, so nothing here is frozen. The sections that shape a compiled program
-# are hashable all the same, because they key its cache; `train` works on a copy.
+# Flags set fields in place, so nothing here is frozen. `train` works on a copy.
+
+LossConfig = Hyperparameters
+"""The method's. Beside the shared ones, it holds any keyword of the method's factory."""
 
 
 @dataclass
@@ -40,6 +40,9 @@ class DataConfig:
     target: DomainConfig = field(default_factory=DomainConfig)
     label_by: str = "label"
     """The manifest columns, separated by commas, that make up a class name."""
+    domain_by: str = "dataset"
+    """The manifest column that tells the source's domains apart, for `batch.domains`. By default
+    each pooled dataset, manifest or folder is one."""
     sample_rate: float = 12_000.0
     """The network's rate in Hz. A recording sampled more slowly lowers it."""
     window: int = 0
@@ -58,7 +61,7 @@ class DataConfig:
     """Which data: "all", the "target" alone, or only the held-out "test" windows."""
 
 
-@dataclass(unsafe_hash=True)
+@dataclass
 class AugmentConfig:
     enabled: bool = True
     noise: bool = True
@@ -82,20 +85,6 @@ class ModelConfig:
     head_dropout: float = 0.5
 
 
-@dataclass(unsafe_hash=True)
-class LossConfig:
-    margin: float = 16.0
-    """I-Softmax's k. With margin 0 and divisor 1 it is plain cross-entropy."""
-    divisor: float = 3.0
-    """I-Softmax's m."""
-    pseudo_label_weight: float = 0.1
-    alignment_weight: float = 1.0
-    mu: float | None = None
-    """A fixed weight for DBDA's marginal term, in place of the adaptive one."""
-    warmup: float = 0.0
-    """The share of the run that passes before any loss reads the target."""
-
-
 @dataclass
 class TrainConfig:
     epochs: int = 100
@@ -110,6 +99,13 @@ class TrainConfig:
     anneal: bool = False
     """Also lower it to zero along half a cosine."""
     optimizer: str = "adam"
+    """Or "adamw", "sgd" or "rmsprop", from Optax."""
+    weight_decay: float | None = None
+    """AdamW's, which is 1e-4 if unset. The others add so much of each weight to its gradient."""
+    momentum: float = 0.9
+    """SGD's."""
+    clip_norm: float | None = None
+    """If set, a longer gradient is scaled down to this length."""
     eval_every: int | None = 5
     """In epochs, like the next field. With 0, only at the end; with None, about eight times."""
     checkpoint_every: int | None = None
@@ -182,6 +178,9 @@ _RANGES: dict[str, tuple[float, float]] = {
     "train.learning_rate": (1e-12, math.inf),
     "train.decay": (1e-6, 1),
     "train.decay_every": (1, math.inf),
+    "train.weight_decay": (0, math.inf),
+    "train.momentum": (0, 0.9999),
+    "train.clip_norm": (1e-12, math.inf),
     "train.eval_every": (0, math.inf),
     "train.checkpoint_every": (0, math.inf),
     "finetune.fraction": (1e-9, 1),
@@ -190,7 +189,7 @@ _RANGES: dict[str, tuple[float, float]] = {
 _CHOICES = {
     "data.noise_in": ("all", "target", "test"),
     "model.input": ("waveform", "spectrum"),
-    "train.optimizer": ("adam", "rmsprop"),
+    "train.optimizer": ("adam", "adamw", "sgd", "rmsprop"),
     "train.precision": ("auto", "float32", "bfloat16"),
 }
 
@@ -218,17 +217,20 @@ def validate(config: Config) -> None:
 def _values(section: object, prefix: str = "") -> dict[str, Any]:
     values: dict[str, Any] = {}
     known = type(section).__annotations__
+    is_open = isinstance(section, LossConfig)  # The method says which other names it has.
     for name in [*(vars(section) | known)]:
         # A config file that misspells a field only adds an attribute, which nothing would read.
-        if name not in known:
+        if name not in known and not is_open:
             raise InputError(
                 f"config.{prefix}{name} is not a setting. Its section has: {', '.join(known)}."
             )
-        setattr(section, name, value := _plain(getattr(section, name)))
-        if not _fits(value, kind := known[name]):
+        value = _plain(getattr(section, name))
+        if name in vars(section):
+            setattr(section, name, value)
+        if name in known and not _fits(value, kind := known[name]):
             wanted = kind.__name__ if isinstance(kind, type) else kind
             raise InputError(f"config.{prefix}{name} is {value!r}; its type must be {wanted}.")
-        nested = dataclasses.is_dataclass(value)
+        nested = dataclasses.is_dataclass(value) or isinstance(value, LossConfig)
         values |= _values(value, f"{prefix}{name}.") if nested else {prefix + name: value}
     return values
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from bearing_jax.config import Config
+from bearing_jax.config import Config, LossConfig
 from bearing_jax.errors import InputError
 
 MEAN = "mean"
@@ -24,7 +24,7 @@ class Study:
     tasks: Mapping[str, Overrides] = field(default_factory=dict)
     """With none, the base is the one task."""
     methods: Mapping[str, Overrides] | Sequence[Any] = ()
-    """Or a list of names and `Method`s. With none, the base's. Source-only is added if absent."""
+    """Or a list of names, `Method`s and factories. With none, the base's. Source-only is added."""
     seeds: Sequence[int] = (0, 1, 2, 3, 4)
     published: Mapping[tuple[str, str], float] = field(default_factory=dict)
     """Accuracies as fractions, by task and method. The task may be "mean"."""
@@ -42,8 +42,12 @@ def overridden(config: Config, *overrides: Overrides) -> Config:
 
 def locate(config: Config, path: str) -> tuple[object, str]:
     """The section that holds the field at a dotted path, and the field's name."""
-    section, value = None, config
+    section: Any = None
+    value: Any = config
     for name in str(path).split("."):
+        if isinstance(value, LossConfig):  # The method says which names it has.
+            section, value = value, getattr(value, name, None)
+            continue
         known = list(vars(value)) if dataclasses.is_dataclass(value) else []
         if name not in known:
             choices = f" In place of {name!r}, choose from: {', '.join(known)}." if known else ""

@@ -16,16 +16,14 @@ from pathlib import Path
 import numpy as np
 
 import bearing_jax
-from bearing_jax import Recording, backend
-from bearing_jax.api.anchoring import choose_method
+from bearing_jax import Recording
 from bearing_jax.data.simulated import PUMP, TEST_RIG, simulated_domains
 from bearing_jax.data.task import build_task
-from bearing_jax.methods import METHODS
-from bearing_jax.models.network import ARCHITECTURES
 from bearing_jax.physics.simulator import CONDITIONS, Machine, simulate
-from bearing_jax.training.devices import Team
-from bearing_jax.training.phases import phases_for
-from bearing_jax.training.step import init_state, train_steps
+from bearing_jax.runs.program import init_state, take_steps
+from bearing_jax.runs.recipe import prepare
+from bearing_jax.runs.registry import METHODS, NETWORKS
+from bearing_jax.training.devices import Devices, replicate
 
 _STEPS = 16
 
@@ -44,15 +42,14 @@ def step(method: str, network: str) -> None:
     config = bearing_jax.load_config("default")
     config.model.name = network
     task = build_task(*simulated_domains(), config.data)
-    chosen, anchors, _ = choose_method(method, task)
-    phase = phases_for(config, task, chosen, Team(), anchors)[0]
-    program, plan = phase.program, phase.schedule.plan(64, _STEPS)
-    state = init_state(program, 0)
-    state, signal = program.team.replicate((state, phase.schedule.buffer()), program.mesh)
+    config.compare_source_only = False
+    phase = prepare(config, task, method).phases[-1].on(Devices())
+    program, draws = phase.program, phase.sampler.draw(0, 64, _STEPS)
+    state, signal = replicate((init_state(program, 0), phase.sampler.buffer()), program.mesh)
 
     def take() -> None:
         nonlocal state
-        state, _ = train_steps(program, state, signal, plan)
+        state, _ = take_steps(program, state, signal, draws, phase.sampler.pace)
 
     first, second = first_and_second(take)
     print(
@@ -108,9 +105,9 @@ def main() -> None:
     parser.add_argument("tables", nargs="*", default=["methods", "networks", "sizes"])
     parser.add_argument("--every_pair", action="store_true", help="70 compilations.")
     options = parser.parse_args()
-    backend.use_cpu_cores()
+    bearing_jax.use_cpu_cores()
     print("| Method | Network | Step, ms | Compilation, s |\n|---|---|---|---|")
-    for method, network in itertools.product(METHODS, ARCHITECTURES):
+    for method, network in itertools.product(METHODS, NETWORKS):
         by_method = "methods" in options.tables and network == "cnn"
         by_network = "networks" in options.tables and method == "dbda"
         if options.every_pair or by_method or by_network:

@@ -1,22 +1,25 @@
 """bearing_jax's entry for each case: the product's own code, with its default settings."""
 
+import dataclasses
 import functools
 import timeit
 from typing import Any
 
 import jax
 import numpy as np
+import optax
 
-from bearing_jax import backend, losses
-from bearing_jax.config import Config
+from bearing_jax import backend, losses, use_cpu_cores
+from bearing_jax.config import Config, ModelConfig
 from bearing_jax.data.windows import cut_windows
-from bearing_jax.methods import METHODS
+from bearing_jax.models import Mode
 from bearing_jax.models.inference import classifier, predict
-from bearing_jax.models.network import Weights, network_named
-from bearing_jax.training.devices import Team
-from bearing_jax.training.loop import steps_per_call
-from bearing_jax.training.schedule import Schedule
-from bearing_jax.training.step import Program, init_state, train_steps
+from bearing_jax.models.network import Weights
+from bearing_jax.runs.loop import steps_per_call
+from bearing_jax.runs.program import Program, init_state, make_program, take_steps
+from bearing_jax.runs.registry import make_method, make_network
+from bearing_jax.runs.sampling import Sampler
+from bearing_jax.training.devices import Devices, replicate
 from benchmarks import cases
 from benchmarks.cases import Case
 from benchmarks.race import Job
@@ -25,7 +28,7 @@ from benchmarks.race import Job
 def prepare(case: Case, variant: str, weights: Any) -> Job:
     if case.work in cases.LOSSES:
         return _loss(case)
-    backend.use_cpu_cores()
+    use_cpu_cores()
     return _step(case) if case.work == "step" else _inference(case, weights)
 
 
@@ -39,8 +42,8 @@ def device_peak_bytes() -> int | None:
 
 def describe() -> dict[str, Any]:
     """The device, and its rate on large matrix products in operations per second."""
-    backend.use_cpu_cores()
-    chosen = backend.detect()
+    use_cpu_cores()
+    chosen, precision = backend.detect(), Mode.fastest().precision
     size = 2048 if chosen.on_cpu else 8192
     multiply = jax.jit(
         functools.partial(jax.numpy.matmul, precision="highest", preferred_element_type="float32")
@@ -56,9 +59,9 @@ def describe() -> dict[str, Any]:
     return {
         "device": jax.devices()[0].device_kind,
         "platform": chosen.platform,
-        "precision": chosen.precision,
+        "precision": precision,
         "jax": jax.__version__,
-        "matrix_rate": {dtype: rate(dtype) for dtype in {"float32", chosen.precision}},
+        "matrix_rate": {dtype: rate(dtype) for dtype in {"float32", precision}},
     }
 
 
@@ -74,56 +77,52 @@ def step_gradients(case: Case, precision: str, weights: Any) -> list[np.ndarray]
     config.model.block_dropout = config.model.head_dropout = 0
     config.augment.enabled, config.train.precision = False, precision
     program, (windows, labels) = _program(case, config), cases.windows(case)
-    state = init_state(program, 0)._replace(weights=Weights(*weights))
     starts = case.width * np.arange(2 * case.rows, dtype=np.int32).reshape(1, 2, -1)
-    starts = starts[:, : 1 + case.adapts]
-    plan = _schedule(case).plan(0, 1)._replace(starts=starts, labels=labels[None])
-    state, signal = program.team.replicate((state, windows.ravel()), program.mesh)
-    state, metrics = train_steps(program, state, signal, plan)
-    moments = jax.device_get(state.optimizer.mu[0])  # After one step, a tenth of the gradient.
+    sampler = _sampler(case)
+    draws = sampler.draw(0, 0, 1)._replace(starts=starts[:, : 1 + case.adapts])
+    draws.keywords["labels"] = labels[None].astype(np.int32)
+    state = init_state(program, 0, Weights(*weights))
+    state, signal = replicate((state, windows.ravel()), program.mesh)
+    state, metrics = take_steps(program, state, signal, draws, sampler.pace)
+    moments = optax.tree.get(jax.device_get(state.opt_state), "mu")  # A tenth of the gradient.
     return [metrics["loss"][0], 10 * np.concatenate([x.ravel() for x in jax.tree.leaves(moments)])]
 
 
 def _program(case: Case, config: Config) -> Program:
     config.model.name = case.network
-    return Program(
-        network_named(config.model, case.classes),
-        METHODS["dbda" if case.adapts else "source_only"],
-        config.loss,
-        config.augment,
-        case.width,
-        backend.detect(config.train.precision),
-        Team().mesh_for(case.rows),
-    )
+    method = make_method("dbda" if case.adapts else "source_only", config)
+    program = make_program(config, method, _sampler(case), case.classes)
+    return dataclasses.replace(program, mesh=Devices().mesh_for(case.rows))
 
 
-def _schedule(case: Case) -> Schedule:
+def _sampler(case: Case) -> Sampler:
     config = Config()
     config.train.batch_size = case.rows
     signals = np.random.default_rng(0).standard_normal((case.classes, 24 * case.width), "f4")
     windows = cut_windows(list(signals), case.width, case.width // 6)
-    return Schedule(windows, windows.pieces, windows if case.adapts else None, config.train, seed=0)
+    target = windows if case.adapts else None
+    return Sampler(windows, windows.pieces, np.zeros(len(windows)), target, config.train)
 
 
 def _step(case: Case) -> Job:
-    """One call as a run makes it: planning, cutting, augmenting, Adam, and reading the metrics."""
-    program, schedule = _program(case, Config()), _schedule(case)
-    between_evaluations = schedule.steps_per_epoch * schedule.config.eval_every
+    """One call as a run makes it: drawing, cutting, augmenting, Adam, and reading the metrics."""
+    program, sampler = _program(case, Config()), _sampler(case)
+    between_evaluations = sampler.steps_per_epoch * sampler.config.eval_every
     count = min(steps_per_call(program, case.rows), between_evaluations)
-    state = init_state(program, 0)
-    state, signal = program.team.replicate((state, schedule.buffer()), program.mesh)
+    state, signal = replicate((init_state(program, 0), sampler.buffer()), program.mesh)
 
     def run(count: int = count) -> Any:
         nonlocal state
-        state, metrics = train_steps(program, state, signal, schedule.plan(0, count))
+        state, metrics = take_steps(program, state, signal, sampler.draw(0, 0, count), sampler.pace)
         return metrics
 
     return Job(run, units=count, first=functools.partial(run, 1))
 
 
 def _inference(case: Case, weights: Any) -> Job:
-    program, windows = _program(case, Config()), cases.windows(case)[0][0]
-    model = classifier(program.network, Weights(*weights), program.backend)
+    network = make_network(ModelConfig(case.network), case.classes)
+    model = classifier(network, Weights(*weights), Mode.fastest(), "waveform")
+    windows = cases.windows(case)[0][0]
     return Job(lambda: [predict(model, windows)[0]])
 
 

@@ -19,7 +19,7 @@ from absl import flags
 import bearing_jax
 from bearing_jax import Config, Recording
 from bearing_jax.diagnosis.trained import window_probabilities
-from bearing_jax.training.evaluation import score
+from bearing_jax.runs.evaluation import score
 from benchmarks.diagnosis import RIGS, read_rigs
 
 flags.DEFINE_string("data_dir", None, "Holds the three rigs' manifests.", required=True)
@@ -113,6 +113,7 @@ def _seconds(recordings: list[Recording]) -> float:
 def main() -> None:
     tables = {table.__name__: table for table in (pairs, healthy)}
     chosen = FLAGS(sys.argv)[1:] or tables
+    bearing_jax.use_cpu_cores()
     bearing_jax.enable_compile_cache()
     rigs = {rig: groups["scored"] for rig, groups in read_rigs(Path(FLAGS.data_dir)).items()}
     for name in chosen:

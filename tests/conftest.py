@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from bearing_jax import backend, enable_compile_cache, train
+from bearing_jax import enable_compile_cache, train, use_cpu_cores
 from tests.support import tiny_config, tiny_recordings, write_manifest
 
-backend.use_cpu_cores()
+use_cpu_cores()
 # A shell starts background jobs with Ctrl-C ignored, which the commands under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

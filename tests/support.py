@@ -6,8 +6,10 @@ import sys
 from pathlib import Path
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 import pytest
+from flax import nnx
 
 from bearing_jax import Config, Recording, load_model
 from bearing_jax.config import DataConfig, LossConfig, ModelConfig, TrainConfig
@@ -75,3 +77,45 @@ def saved_weights(workdir, name=None):
 
 def relative_error(found, expected):
     return np.linalg.norm(flat(found) - flat(expected)) / np.linalg.norm(flat(expected))
+
+
+def quickly(function):
+    """Compiled without LLVM's optimisations, for a function that runs once on little data."""
+    return jax.jit(function, compiler_options={"xla_backend_optimization_level": 0})
+
+
+def derivatives(function, x, direction):
+    """Of a scalar function, to the second order, in each mix of forward and reverse mode."""
+
+    def along(tree):
+        return jax.tree.reduce(jnp.add, jax.tree.map(jnp.vdot, tree, direction))
+
+    def slope(x):
+        return jax.jvp(function, (x,), (direction,))[1]
+
+    def every(x):
+        gradient, curvature = jax.jvp(jax.grad(function), (x,), (direction,))
+        return {
+            "value": function(x),
+            "reverse": gradient,
+            "forward": slope(x),
+            "forward over reverse": curvature,
+            "reverse over reverse": jax.grad(lambda x: along(jax.grad(function)(x)))(x),
+            "forward over forward": jax.jvp(slope, (x,), (direction,))[1],
+        }
+
+    return quickly(every)(x)
+
+
+class StockNetwork(nnx.Module):
+    """Of Flax's own layers alone."""
+
+    def __init__(self, num_classes, *, rngs):
+        self.conv = nnx.Conv(1, 8, 15, strides=4, rngs=rngs)
+        self.norm = nnx.BatchNorm(8, rngs=rngs)
+        self.dropout = nnx.Dropout(0.1, rngs=rngs)
+        self.head = nnx.Linear(8, num_classes, rngs=rngs)
+
+    def __call__(self, windows):
+        features = nnx.relu(self.norm(self.conv(windows[..., None]))).mean(1)
+        return self.head(self.dropout(features)), features

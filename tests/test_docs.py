@@ -8,10 +8,9 @@ import shlex
 import pytest
 
 from bearing_jax.api.configs import load_study
-from bearing_jax.api.studies.plan import plan_study
 from bearing_jax.cli.main import COMMANDS, main
-from bearing_jax.methods import METHODS
-from bearing_jax.models.network import ARCHITECTURES
+from bearing_jax.runs.registry import METHODS, NETWORKS
+from bearing_jax.studies.grid import lay_out
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -31,7 +30,7 @@ def test_a_method_and_a_network_of_ones_own_reach_a_latex_table(tmp_path, monkey
         runpy.run_path("mine.py")
     finally:
         METHODS.pop("moments", None)
-        ARCHITECTURES.pop("two_layers", None)
+        NETWORKS.pop("two_layers", None)
     assert "moments" in (tmp_path / "runs/moments/table.tex").read_text()
     results = json.loads((tmp_path / "runs/moments/results.json").read_text())
     assert (len(results["runs"]), results["failed"]) == (9, 0)
@@ -62,8 +61,8 @@ def test_a_shipped_config_plans_and_opens_with_its_command(path):
     text = path.read_text()
     assert "python launch.py" in text
     for variant in ("", ":paper", ":short") if "schedule: str" in text else ("",):
-        cells = plan_study(load_study(path.stem + variant), {}, None, None, None).cells
-        assert all(cell.config.model.name in ARCHITECTURES for cell in cells)
+        cells = lay_out(load_study(path.stem + variant), {}, None, None, None).cells
+        assert all(cell.config.model.name in NETWORKS for cell in cells)
         if variant == ":paper":
             assert {(c.config.train.epochs, c.config.train.batch_size) for c in cells} == {
                 (100, 256)

@@ -11,7 +11,7 @@ from bearing_jax.data.datasets.dataset import MAIN_MANIFEST, Dataset
 from bearing_jax.data.datasets.manifests import holds, is_users_own, render, stamp_of
 from bearing_jax.data.datasets.search import Inventory, take_inventory
 from bearing_jax.errors import InputError
-from bearing_jax.store.files import replacing
+from bearing_jax.files import replacing
 
 
 @dataclass(frozen=True)

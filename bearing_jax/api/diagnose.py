@@ -27,14 +27,14 @@ from bearing_jax.diagnosis.vetting import Candidate, choose, vet
 from bearing_jax.errors import InputError
 
 if TYPE_CHECKING:
-    from bearing_jax.store.model import Model
+    from bearing_jax.runs.model import Model
 
 Gathered = list[Entry | Recording]
 
 
 def load_model(workdir: PathLike) -> "Model":
     """Opens a finished run. It reads JSON and arrays, and runs no code from the folder."""
-    from bearing_jax.store.model import read_model
+    from bearing_jax.runs.model import read_model
 
     return read_model(as_path(workdir))
 

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from bearing_jax.api.inputs import Inputs, PathLike, as_path, gather
 from bearing_jax.config import DataConfig, DomainConfig
@@ -13,6 +14,7 @@ from bearing_jax.data.datasets.catalogue import DATASETS
 from bearing_jax.data.entry import Entry, Hints
 from bearing_jax.data.labels import settle_labels
 from bearing_jax.data.loading import load_all
+from bearing_jax.data.names import normalise
 from bearing_jax.data.recording import Recording
 from bearing_jax.data.selection import label_by, select
 from bearing_jax.data.sources import find_entries
@@ -20,6 +22,7 @@ from bearing_jax.errors import InputError
 
 NO_SOURCE: Inputs = frozenset()
 """For fine-tuning that starts from a saved model, or from nothing."""
+_DATASET = "dataset"
 
 
 def read_domains(
@@ -29,8 +32,8 @@ def read_domains(
     data_dir: PathLike | None,
     hints: Hints,
     classes: Sequence[str] = (),
-) -> tuple[list[Recording], list[Recording]]:
-    """One error names the bad files of both domains."""
+) -> tuple[list[Recording], list[Recording], list[int]]:
+    """The source, the target and each source recording's domain. One error names all bad files."""
     domains = find_domains(config, source, target, data_dir, hints, classes)
     loaded = iter(
         load_all([each for found in domains for each in found if isinstance(each, Entry)])
@@ -38,7 +41,31 @@ def read_domains(
     first, second = (
         [next(loaded) if isinstance(each, Entry) else each for each in found] for found in domains
     )
-    return first, second
+    return first, second, _numbered(domains[0], config.domain_by)
+
+
+def _numbered(source: list[Entry | Recording], column: str) -> list[int]:
+    cells = [e.columns.get(normalise(column)) if isinstance(e, Entry) else None for e in source]
+    if source and column != _DATASET and not any(cells):
+        raise InputError(f"config.data.domain_by is {column!r}, and the source has no such column.")
+    numbers = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}
+    return [numbers[cell] for cell in cells]
+
+
+def _of_dataset(found: Sequence[Any], name: object) -> list[Any]:
+    return [
+        replace(each, columns={_DATASET: str(name), **each.columns})
+        if isinstance(each, Entry)
+        else each
+        for each in found
+    ]
+
+
+def _gathered(given: Inputs, hints: Hints) -> list[Entry | Recording]:
+    """Each of several manifests or folders is a dataset."""
+    if isinstance(given, list | tuple) and all(isinstance(each, str | Path) for each in given):
+        return [e for path in given for e in _of_dataset(gather(path, hints), path)]
+    return gather(given, hints)
 
 
 def find_domains(
@@ -62,7 +89,7 @@ def find_domains(
     first, second = (
         _from_config(domain, data_dir, hints)
         if given is None
-        else _from_user(gather(given, hints), domain, domain.label_by or config.label_by)
+        else _from_user(_gathered(given, hints), domain, domain.label_by or config.label_by)
         for given, domain in ((source, config.source), (target, config.target))
     )
     first, second = settle_labels(first, second, classes)
@@ -95,7 +122,9 @@ def _labelled(
     """With classes composed from columns. Those of a config's dataset are dropped with it."""
     columns = "label" if is_given and domain.dataset else domain.label_by or default
     entries = [each for each in found if isinstance(each, Entry)]
-    as_they_are = columns == "label" or not any(each.columns for each in entries)
+    as_they_are = columns == "label" or not any(
+        each.columns.keys() - {_DATASET} for each in entries
+    )
     return found if as_they_are else list(label_by(entries, columns.split(",")))
 
 
@@ -114,7 +143,9 @@ def _from_config(
         entry
         for name, where in zip(names, itertools.cycle(selections))
         if name
-        for entry in _from_dataset(DomainConfig(name, where), data_dir, hints)
+        for entry in _of_dataset(
+            _from_dataset(DomainConfig(name, where), data_dir, hints), (name, where)
+        )
     ]
 
 

@@ -24,8 +24,8 @@ from bearing_jax.diagnosis.export import (
 )
 from bearing_jax.diagnosis.words import sentence
 from bearing_jax.errors import DivergedError, InputError
-from bearing_jax.store.files import replacing
-from bearing_jax.store.model import Model
+from bearing_jax.files import replacing
+from bearing_jax.runs.model import Model
 
 MAX_SAMPLE_RATE = 10_000_000
 MAX_SAMPLES = 1 << 24

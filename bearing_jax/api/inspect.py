@@ -23,7 +23,7 @@ from bearing_jax.data.recording import Recording
 from bearing_jax.data.screening import screen
 from bearing_jax.dsp.quality import rms
 from bearing_jax.errors import InputError
-from bearing_jax.store.files import replacing
+from bearing_jax.files import replacing
 
 MAX_PLOTTED = 12
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")

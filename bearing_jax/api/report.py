@@ -12,6 +12,7 @@ from bearing_jax.data.recording import Recording
 from bearing_jax.data.sources import is_verdict_table
 from bearing_jax.diagnosis.verdict import Finding
 from bearing_jax.errors import InputError
+from bearing_jax.files import replacing
 from bearing_jax.monitoring.measuring import reading_of
 from bearing_jax.monitoring.points import histories_of
 from bearing_jax.report.diagnosis_page import MAX_DRAWN, Histories, diagnosis_page
@@ -19,7 +20,6 @@ from bearing_jax.report.drawing import draw
 from bearing_jax.report.selection import Selection
 from bearing_jax.report.summary import Summary
 from bearing_jax.report.verdict_table import verdict_table
-from bearing_jax.store.files import replacing
 
 
 class Reports(NamedTuple):

@@ -9,7 +9,7 @@ from bearing_jax.data.entry import Hints
 from bearing_jax.data.simulated import simulated_domains
 from bearing_jax.data.task import Task, build_task
 from bearing_jax.errors import InputError
-from bearing_jax.store.model import Model, read_model
+from bearing_jax.runs.model import Model, read_model
 
 
 def read_task(
@@ -18,10 +18,13 @@ def read_task(
     target: Inputs | None,
     data_dir: PathLike | None,
     hints: Hints,
-) -> Task:
-    """It depends on `config.data` and `config.finetune.start_from`, and on no other setting."""
+) -> tuple[Task, Model | None]:
+    """The task, and any saved run that takes its source's place.
+
+    They depend on `config.data` and `config.finetune.start_from`, and on no other setting.
+    """
     validate(config)
-    if start := saved_start(config):
+    if start := _saved_start(config):
         if source is not None:
             raise InputError("config.finetune.start_from takes the place of --source; give one.")
         source = NO_SOURCE
@@ -30,13 +33,13 @@ def read_task(
     if simulated:
         source, target = simulated_domains()
     classes = start.classes if start else ()
-    first, second = read_domains(config.data, source, target, data_dir, hints, classes)
+    first, second, domains = read_domains(config.data, source, target, data_dir, hints, classes)
     saved = start.preprocessing if start else None
-    task = build_task(None if source is NO_SOURCE else first, second, config.data, saved)
-    return dataclasses.replace(task, simulated=simulated)
+    task = build_task(None if source is NO_SOURCE else first, second, config.data, saved, domains)
+    return dataclasses.replace(task, simulated=simulated), start
 
 
-def saved_start(config: Config) -> Model | None:
+def _saved_start(config: Config) -> Model | None:
     """The finished run that fine-tuning goes on from, if any."""
     if not config.finetune.start_from:
         return None

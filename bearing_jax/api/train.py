@@ -4,17 +4,19 @@ import copy
 from collections.abc import Callable
 from typing import Any, Unpack
 
-from bearing_jax import backend
 from bearing_jax.api.configs import load_config
 from bearing_jax.api.domains import NO_SOURCE
-from bearing_jax.api.inputs import Inputs, PathLike, make_hints
-from bearing_jax.api.run import run_task
+from bearing_jax.api.inputs import Inputs, PathLike, as_path, make_hints
 from bearing_jax.api.tasks import read_task
 from bearing_jax.config import Config, validate
 from bearing_jax.data.facts import Facts
-from bearing_jax.methods import Method, method_named
-from bearing_jax.training.fit import Progress
-from bearing_jax.training.phases import check_start
+from bearing_jax.errors import InputError
+from bearing_jax.runs.fit import Progress
+from bearing_jax.runs.recipe import prepare
+from bearing_jax.runs.registry import Maker, make_method
+from bearing_jax.runs.run import execute
+from bearing_jax.runs.workdir import default_workdir
+from bearing_jax.training.devices import Devices
 
 
 def train(
@@ -24,7 +26,7 @@ def train(
     target: Inputs | None = None,
     data_dir: PathLike | None = None,
     workdir: PathLike | None = None,
-    method: Method | None = None,
+    method: Maker | None = None,
     figure: bool = True,
     on_progress: Callable[[Progress], None] = lambda progress: None,
     **facts: Unpack[Facts],
@@ -40,7 +42,7 @@ def train(
         fine-tunes.
       data_dir: the folder that holds the datasets which the config names.
       workdir: where the run is saved. By default a folder under `runs`, named after its settings.
-      method: a method of your own, in place of `config.method`.
+      method: a `Method` or its factory, in place of `config.method`.
       facts: what the files do not say, such as `rpm` and `bearing`, named as their flags are.
       figure: whether to draw the curves, the confusion matrix and the t-SNE.
       on_progress: called after each compiled call of the train step.
@@ -52,16 +54,20 @@ def train(
       InputError: before any training, for a mistake in the data, the config or the workdir.
       DivergedError: if the loss stops being finite.
     """
-    backend.use_cpu_cores()
     config = copy.deepcopy(config) if isinstance(config, Config) else load_config(config)
-    config.method = method.name if method else config.method
     validate(config)
-    if not method and config.method != "auto":
-        method = method_named(config.method)
-    check_start(config, method)
-    from_scratch = method and method.fine_tunes and not config.finetune.pretrain
-    if from_scratch and target is not None and source is None and not config.data.source.dataset:
+    choice = method or config.method
+    made = None if choice == "auto" else make_method(choice, config)
+    if config.finetune.start_from and not (made and made.after):
+        raise InputError(
+            "config.finetune.start_from needs --config.method=finetune, with pretrain left on."
+        )
+    needs_source = not made or not all(phase.fine_tunes for phase in made.phases)
+    if not (needs_source or config.data.source.dataset) and source is None and target is not None:
         source = NO_SOURCE
-    hints = make_hints(**facts)
-    task = read_task(config, source, target, data_dir, hints)
-    return run_task(config, task, workdir, method=method, figure=figure, on_progress=on_progress)
+    task, saved = read_task(config, source, target, data_dir, make_hints(**facts))
+    recipe = prepare(config, task, choice, saved)
+    folder = default_workdir(recipe.record) if workdir is None else as_path(workdir)
+    if saved and folder.resolve() == as_path(config.finetune.start_from).resolve():
+        raise InputError(f"{folder} is the run that fine-tuning starts from. Give a new --workdir.")
+    return execute(recipe, folder, Devices(), figure, on_progress)

@@ -50,7 +50,7 @@ def define_cache_flag(values: flags.FlagValues) -> None:
 
 def apply_cache_flag(values: flags.FlagValues) -> None:
     if values.compile_cache:
-        from bearing_jax.compile_cache import enable_compile_cache
+        from bearing_jax.cli.compile_cache import enable_compile_cache
 
         enable_compile_cache()
 

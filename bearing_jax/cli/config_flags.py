@@ -1,6 +1,7 @@
 """`--config=FILE` and its overrides, such as `--config.train.epochs=5`."""
 
 import argparse
+import ast
 import copy
 import typing
 from typing import Any
@@ -9,7 +10,7 @@ from absl import flags
 from ml_collections import config_flags
 
 from bearing_jax.api.configs import load_config
-from bearing_jax.config import Config
+from bearing_jax.config import Config, LossConfig
 from bearing_jax.errors import InputError
 from bearing_jax.study_config import locate
 
@@ -38,16 +39,22 @@ def take_config_name(argv: list[str]) -> str:
 
 def define_overrides(values: flags.FlagValues, argv: list[str], config: Config, text: str) -> None:
     """Makes `values.config` a copy of `config` with the overrides in `argv`."""
+    fixed = []
     for argument in argv:
         flag, _, path = argument.partition("=")[0].partition(".")
-        if flag in ("--config", "--noconfig"):
-            locate(config, path)
+        section = locate(config, path)[0] if flag in ("--config", "--noconfig") else None
+        if not isinstance(section, LossConfig):
+            fixed.append(argument)
+        elif f"config.{path}" not in values:
+            values[f"config.{path}"] = _Hyperparameter(values, path)
     config_flags.DEFINE_config_dataclass(
-        "config", copy.deepcopy(config), text, flag_values=values, sys_argv=["", *argv]
+        "config", copy.deepcopy(config), text, flag_values=values, sys_argv=["", *fixed]
     )
     for path in _overridden_paths(values):
         section, name = locate(config, path)
-        if type(None) in typing.get_args(type(section).__annotations__[name]):
+        if not isinstance(section, LossConfig) and type(None) in typing.get_args(
+            type(section).__annotations__.get(name)
+        ):
             values[f"config.{path}"].parser = _OrNone(values[f"config.{path}"].parser)
 
 
@@ -58,6 +65,24 @@ def given_overrides(values: flags.FlagValues) -> dict[str, Any]:
 
 def _overridden_paths(values: flags.FlagValues) -> list[str]:
     return [name.removeprefix("config.") for name in values if name.startswith("config.")]
+
+
+class _Hyperparameter(flags.Flag):
+    """ml_collections knows only the fields of a dataclass. These are read as Python values."""
+
+    def __init__(self, values: flags.FlagValues, path: str) -> None:
+        super().__init__(flags.ArgumentParser(), None, f"config.{path}", None, "A hyperparameter.")
+        self._values, self._path = values, path
+
+    def parse(self, argument: Any) -> None:
+        super().parse(argument)
+        word = argument.capitalize()
+        try:
+            value = ast.literal_eval(word if word in ("None", "True", "False") else argument)
+        except (ValueError, SyntaxError):
+            value = argument
+        config: Any = self._values["config"].value
+        setattr(*locate(config, self._path), value)
 
 
 class _OrNone(flags.ArgumentParser):

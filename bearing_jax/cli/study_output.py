@@ -8,10 +8,10 @@ from rich import box
 from rich import progress as bars
 from rich.table import Column, Table
 
-from bearing_jax.api.study import StudyProgress
 from bearing_jax.cli.common import console, progress_bars
 from bearing_jax.report.study_tables import CAPTION, every_seed
 from bearing_jax.report.text import one_line
+from bearing_jax.studies.engine import StudyProgress
 
 _SHARED = {True: "shared bearings", False: "no shared bearing", None: "bearings unknown"}
 

@@ -35,6 +35,9 @@ def start(values: flags.FlagValues, unparsed: list[str]) -> None:
             f"Unexpected argument {unparsed[0]!r}. "
             "A command comes first, and data go in --source and --target."
         )
+    from bearing_jax.cli.cpu_cores import use_cpu_cores
+
+    use_cpu_cores()
     _join_processes(values.coordinator, values.num_processes, values.process_id)
     common.apply_cache_flag(values)
 

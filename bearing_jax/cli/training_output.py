@@ -9,7 +9,7 @@ from rich.table import Table
 
 from bearing_jax.cli.common import console, progress_bars
 from bearing_jax.report.text import one_line
-from bearing_jax.training.fit import Progress
+from bearing_jax.runs.fit import Progress
 
 _SPECIMENS = {
     True: "Source and target share physical bearings, so this says little about other bearings.",

@@ -30,7 +30,7 @@ class Domain:
     train: Windows
     test: Windows
     recordings: tuple[dict[str, Any], ...]
-    """The name, label, rate and hash of the recording behind each piece."""
+    """The name, label, rate, hash and domain of the recording behind each piece."""
     originals: tuple[Recording, ...] = ()
     """The training part of each as it was recorded, without its label."""
     has_added_noise: bool = False
@@ -63,10 +63,12 @@ def build_task(
     target: Sequence[Recording],
     config: DataConfig,
     saved: Preprocessing | None = None,
+    domains: Sequence[int] = (),
 ) -> Task:
     """Checks the recordings, splits each in time, and only then resamples and cuts windows.
 
     Fine-tuning may have no source, and passes the preprocessing of any model that it goes on from.
+    `domains` numbers the domain of each source recording, if there are several.
     """
     if source is None and not target:
         raise InputError("Fine-tuning learns from labelled recordings. Give them as --target.")
@@ -98,10 +100,9 @@ def build_task(
         if config.test_fraction
         and _boundary(each, preprocessing, config.test_fraction) == len(each.signal)
     ]
-    first, second = (
-        _split(domain, preprocessing, config, noisy)
-        for domain, noisy in zip((source, target), _NOISY_HALVES[config.noise_in], strict=True)
-    )
+    noisy = _NOISY_HALVES[config.noise_in]
+    first = _split(source, domains, preprocessing, config, noisy[0])
+    second = _split(target, (), preprocessing, config, noisy[1])
     hashes = {each["sha256"] for each in first.recordings}
     if repeated := sum(each["sha256"] in hashes for each in second.recordings):
         notes.append(
@@ -150,12 +151,13 @@ def _boundary(recording: Recording, preprocessing: Preprocessing, test_fraction:
 
 def _split(
     recordings: Sequence[Recording],
+    domains: Sequence[int],
     preprocessing: Preprocessing,
     config: DataConfig,
     noisy: tuple[bool, bool],
 ) -> Domain:
     split = []
-    for each in recordings:
+    for each, domain in zip(recordings, domains or [0] * len(recordings), strict=True):
         halves = np.split(each.signal, [_boundary(each, preprocessing, config.test_fraction)])
         running, digests, pieces = hashlib.sha256(), [], []
         for half, gets_noise in zip(halves, noisy, strict=True):
@@ -170,6 +172,7 @@ def _split(
             "label": each.label,
             "sample_rate": float(each.sample_rate),
             "sha256": digests[1],
+            "domain": domain,
         }
         original = replace(each, signal=halves[0], label=None)
         split.append((digests[0], pieces, described, original))

@@ -4,24 +4,24 @@ import contextlib
 import dataclasses
 import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax.flatten_util import ravel_pytree
 
-from bearing_jax.backend import Backend
 from bearing_jax.data.recording import Recording
 from bearing_jax.data.windows import cover_count, cover_start
 from bearing_jax.diagnosis.bundled import CLASSES
 from bearing_jax.diagnosis.portable import signal_probabilities
 from bearing_jax.diagnosis.trained import window_probabilities
-from bearing_jax.dsp.augment import standardize
 from bearing_jax.dsp.resample import resampled_at, resampled_length, resampler
-from bearing_jax.models.layers import Mode
+from bearing_jax.models.inputs import network_input
+from bearing_jax.models.mode import PLAIN, Mode
 from bearing_jax.physics.kinematics import FaultOrders
-from bearing_jax.store.model import Model
+
+if TYPE_CHECKING:
+    from bearing_jax.runs.model import Model
 
 PLATFORMS = ("cpu", "cuda", "rocm", "tpu")
 TOLERANCE = 1e-2
@@ -29,8 +29,6 @@ TOLERANCE = 1e-2
 
 _NAME = "bearing_jax_probabilities_at_"
 _STABLEHLO_MAGIC = b"ML\xefR"
-_PORTABLE = Backend("any", "float32")
-"""XLA's own operations. Our CPU kernels constrain layouts, which an export may not."""
 _CHECKED_WINDOWS = 2.6
 _NEGLIGIBLE = 1e-30
 
@@ -49,28 +47,30 @@ class Function(NamedTuple):
     """The same without the export: for a trained model, what `diagnose` computes."""
 
 
-def network_function(model: Model, sample_rate: float) -> Function:
+def network_function(model: "Model", sample_rate: float) -> Function:
     """The mean probabilities of the model's first network, over the windows that cover a signal."""
     steps, (name, first) = model.preprocessing, next(iter(model.classifiers.items()))
     plan = resampler(sample_rate, steps.sample_rate, steps.band_limit)
 
     def traced(signal: jax.Array) -> jax.Array:
-        _, split = ravel_pytree(jax.tree.map(jnp.zeros_like, first.network.shapes))
-        weights = split(jnp.asarray(np.asarray(first.weights)))
+        weights = first.host_weights()
         samples = jnp.maximum(resampled_length(plan, jnp.int32(signal.shape[0])), steps.window)
 
         def add_window(index: jax.Array, total: jax.Array) -> jax.Array:
             start = cover_start(index, samples, steps.window)
-            window = standardize(resampled_at(plan, signal, start + jnp.arange(steps.window)))
-            logits = first.network.apply(weights, window[None, None], Mode(_PORTABLE))[0]
-            return total + jax.nn.softmax(logits[0, 0])
+            window = resampled_at(plan, signal, start + jnp.arange(steps.window))
+            # The fast CPU kernels constrain layouts, which an export may not.
+            outputs = first.network.predict(
+                weights, network_input(window[None], first.input), PLAIN
+            )
+            return total + jax.nn.softmax(outputs.logits[0])
 
         count = cover_count(samples, steps.window)
         total = jax.lax.fori_loop(0, count, add_window, jnp.zeros(len(model.classes), jnp.float32))
         return total / count.astype(jnp.float32)
 
     def live(signal: np.ndarray) -> np.ndarray:
-        exact = first._replace(backend=dataclasses.replace(first.backend, precision="float32"))
+        exact = first._replace(mode=Mode.fastest("float32"))
         alone = dataclasses.replace(model, classifiers={name: exact})
         return window_probabilities(alone, Recording(signal, sample_rate))[name].mean(0)
 

@@ -22,7 +22,7 @@ from bearing_jax.diagnosis.verdict import Fault, Finding, Verdict
 from bearing_jax.diagnosis.words import sentence
 
 if TYPE_CHECKING:  # The bundled model must not wait for JAX.
-    from bearing_jax.store.model import Model
+    from bearing_jax.runs.model import Model
 
 
 def describe(model: "Model | None") -> str:

@@ -18,7 +18,7 @@ from bearing_jax.diagnosis.explanation import Family, candidates
 from bearing_jax.diagnosis.features import Features
 from bearing_jax.diagnosis.lessons import RIGS, Lesson, Source, lessons
 from bearing_jax.diagnosis.measurement import measure
-from bearing_jax.store.files import replacing
+from bearing_jax.files import replacing
 
 STEPS = 600
 HIDDEN = 8

@@ -22,7 +22,7 @@ from bearing_jax.models.inference import predict
 from bearing_jax.physics.kinematics import FAULTS
 
 if TYPE_CHECKING:
-    from bearing_jax.store.model import Model
+    from bearing_jax.runs.model import Model
 
 _PART_WINDOWS = 256
 """A long recording is resampled this many windows at a time, which bounds the memory."""

@@ -15,7 +15,7 @@ from bearing_jax.errors import InputError
 from bearing_jax.physics.kinematics import FAULTS
 
 if TYPE_CHECKING:
-    from bearing_jax.store.model import Model
+    from bearing_jax.runs.model import Model
 
 
 class Candidate(NamedTuple):

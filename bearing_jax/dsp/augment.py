@@ -1,4 +1,4 @@
-"""The paper's three augmentations (its Table 1) and standardisation, each on one window."""
+"""The paper's three augmentations (its Table 1), each on one window."""
 
 import jax
 import jax.numpy as jnp
@@ -33,9 +33,3 @@ def add_noise(key: jax.Array, window: jax.Array, snr_db: ArrayLike) -> jax.Array
     """Adds white Gaussian noise. The signal's power is its variance, so an offset adds none."""
     level = window.std() * 10 ** (-jnp.asarray(snr_db, window.dtype) / 20)
     return window + level * jax.random.normal(key, window.shape, window.dtype)
-
-
-def standardize(windows: jax.Array) -> jax.Array:
-    """Zero mean and unit variance along the last axis. A flat window becomes zeros."""
-    windows = windows - windows.mean(-1, keepdims=True)
-    return windows * jax.lax.rsqrt(jnp.square(windows).mean(-1, keepdims=True) + 1e-20)

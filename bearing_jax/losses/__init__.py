@@ -1,10 +1,16 @@
-"""Losses as free functions on arrays. Each works under `jit`, `grad` and `vmap`."""
+"""Losses as free functions on arrays.
 
-from bearing_jax.losses.balanced import DbdaParts, conditional, dbda, marginal
+Read `plain` first: it has each alignment loss as its equation. The names here give the same values
+and derivatives, of any order and in forward or reverse mode, in less time and memory.
+"""
+
+from bearing_jax.losses import plain
+from bearing_jax.losses.balanced import conditional, dbda, marginal
 from bearing_jax.losses.confusion import mcc
 from bearing_jax.losses.covariance import coral
 from bearing_jax.losses.discrepancy import mcfm, mmd
 from bearing_jax.losses.joint import jmmd, lmmd
+from bearing_jax.losses.plain import DbdaParts, gaussian_kernel
 from bearing_jax.losses.softmax import i_softmax
 
 __all__ = [
@@ -12,6 +18,7 @@ __all__ = [
     "conditional",
     "coral",
     "dbda",
+    "gaussian_kernel",
     "i_softmax",
     "jmmd",
     "lmmd",
@@ -19,4 +26,5 @@ __all__ = [
     "mcc",
     "mcfm",
     "mmd",
+    "plain",
 ]

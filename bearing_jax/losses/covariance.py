@@ -1,9 +1,13 @@
 """CORAL: the distance between two covariance matrices."""
 
+from typing import Any
+
 import jax
 import jax.numpy as jnp
 from jax.typing import ArrayLike
 
+from bearing_jax.losses import plain
+from bearing_jax.losses.derivatives import with_derivatives
 from bearing_jax.losses.features import as_features, centred, exact_matmul, per_domain, transposed
 
 
@@ -18,27 +22,22 @@ def coral(source: ArrayLike, target: ArrayLike) -> jax.Array:
     >>> float(coral(jnp.array([[0., 0.], [2., 0.]]), jnp.array([[0., 0.], [0., 4.]])))
     4.25
     """
-    source, target = as_features(source, target)
+    features = as_features(source, target)
+    source, target = jax.lax.stop_gradient(features)
+    (n, d), m = source.shape, len(target)
     rows = jnp.concatenate([centred(source), centred(target)])
-    weights = per_domain(source, target, 1 / max(len(source) - 1, 1), -1 / max(len(target) - 1, 1))
-    return _squared_norm(rows, weights[:, None]) / (4 * rows.shape[1] ** 2)
-
-
-@jax.custom_vjp
-def _squared_norm(rows: jax.Array, weights: jax.Array) -> jax.Array:
-    """|sum_i w_i x_i x_i^T|_F^2. The matrix is symmetric, so its gradient is one product."""
-    return _forward(rows, weights)[0]
-
-
-def _forward(rows: jax.Array, weights: jax.Array) -> tuple[jax.Array, tuple[jax.Array, jax.Array]]:
-    weighted = weights * rows
+    weighted = rows * per_domain(source, target, 1 / max(n - 1, 1), -1 / max(m - 1, 1))[:, None]
     difference = exact_matmul(transposed(rows), weighted)
-    return jnp.square(difference).sum(), (weighted, difference)
 
+    def gradient(_: Any, saved: tuple[jax.Array, jax.Array]) -> tuple[jax.Array, jax.Array]:
+        weighted, difference = saved  # The difference is symmetric, so one product does.
+        pooled = exact_matmul(weighted, difference / d**2)
+        return pooled[:n], pooled[n:]
 
-def _backward(saved: tuple[jax.Array, jax.Array], cotangent: jax.Array) -> tuple[jax.Array, None]:
-    weighted, difference = saved
-    return exact_matmul(weighted, 4 * cotangent * difference), None
-
-
-_squared_norm.defvjp(_forward, _backward)
+    return with_derivatives(
+        jnp.square(difference).sum() / (4 * d**2),
+        features,
+        (weighted, difference),
+        gradient=gradient,
+        plain=lambda features, _: plain.coral(*features),
+    )

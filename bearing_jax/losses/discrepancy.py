@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 from jax.typing import ArrayLike
 
-from bearing_jax.losses import gaussian
+from bearing_jax.losses import gaussian, plain
 from bearing_jax.losses.covariance import coral
 from bearing_jax.losses.features import as_features, centred, per_domain
 from bearing_jax.losses.pairs import pair_sums
@@ -44,10 +44,10 @@ def mmd(
     rows = centred(jnp.concatenate([source, target]))
     kernel: Callable[[jax.Array, jax.Array], jax.Array]
     if bandwidths is None:
-        kernel, widths = gaussian.ladder, gaussian.pooled_bandwidth(rows)
-        kernels = gaussian.LADDER_KERNELS
+        kernel, widths = gaussian.default_kernel, gaussian.scale_of(rows)
+        kernels = len(plain.BANDWIDTH_FACTORS)
     else:
-        kernel, widths = gaussian.mixture, jnp.asarray(bandwidths, rows.dtype).reshape(-1)
+        kernel, widths = gaussian.kernel_sum, jnp.asarray(bandwidths, rows.dtype).reshape(-1)
         kernels = len(widths)
     weights = per_domain(source, target, 1 / n, -1 / m)
     if not unbiased:

@@ -3,30 +3,26 @@
 import jax
 import jax.numpy as jnp
 
-LADDER_KERNELS = 5
+from bearing_jax.losses.plain import BANDWIDTH_FACTORS
 
 
-def pooled_bandwidth(rows: jax.Array) -> jax.Array:
-    """The mean squared distance between different centred rows, with no gradient."""
-    mean = 2 * jnp.square(jax.lax.stop_gradient(rows)).sum() / (len(rows) - 1)
-    return jnp.maximum(mean, 1e-30)
-
-
-def rungs(bandwidth: jax.Array) -> jax.Array:
-    """The bandwidths of `ladder`'s kernels."""
-    return bandwidth * 2 ** (2 - jnp.arange(LADDER_KERNELS, dtype=bandwidth.dtype))
-
-
-def ladder(distances: jax.Array, bandwidth: jax.Array) -> jax.Array:
-    """The sum of exp(-D / (b 2^i)) for i = -2..2. Each kernel is the square of the one before."""
+def default_kernel(distances: jax.Array, scale: jax.Array) -> jax.Array:
+    """`kernel_sum` at the default bandwidths, where each kernel is the square of the next wider."""
+    widest = jnp.exp(distances * (-1 / max(BANDWIDTH_FACTORS) / scale))
     # The minimum changes nothing, but stops XLA from turning each square back into an exponential.
-    total = kernel = jnp.minimum(jnp.exp(distances * (-0.25 / bandwidth)), 2)
-    for _ in range(LADDER_KERNELS - 1):
+    total = kernel = jnp.minimum(widest, 2)
+    for _ in BANDWIDTH_FACTORS[1:]:
         kernel = jnp.square(kernel)
         total += kernel
     return total
 
 
-def mixture(distances: jax.Array, bandwidths: jax.Array) -> jax.Array:
+def kernel_sum(distances: jax.Array, bandwidths: jax.Array) -> jax.Array:
     """The sum of exp(-D / b) over any bandwidths b."""
     return jax.vmap(lambda bandwidth: jnp.exp(-distances / bandwidth))(bandwidths).sum(0)
+
+
+def scale_of(centred_rows: jax.Array) -> jax.Array:
+    """`plain.mean_squared_distance` in one pass, for rows whose mean is zero."""
+    squares = jnp.square(jax.lax.stop_gradient(centred_rows)).sum()
+    return jnp.maximum(2 * squares / (len(centred_rows) - 1), 1e-30)

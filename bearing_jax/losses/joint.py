@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 from jax.typing import ArrayLike
 
-from bearing_jax.losses import gaussian
+from bearing_jax.losses import gaussian, plain
 from bearing_jax.losses.discrepancy import mmd
 from bearing_jax.losses.features import as_features, centred
 from bearing_jax.losses.pairs import pair_sums
@@ -45,7 +45,7 @@ def jmmd(
         joint = jnp.hstack([rows * bandwidth**-0.5, classes * _PROBABILITY_BANDWIDTH**-0.5])
         return mmd(joint[: len(source)], joint[len(source) :], bandwidths=1.0)
 
-    return jax.lax.map(one_kernel, gaussian.rungs(gaussian.pooled_bandwidth(rows))).sum()
+    return jax.lax.map(one_kernel, plain.default_bandwidths(source, target)).sum()
 
 
 @jax.jit
@@ -75,10 +75,10 @@ def lmmd(
     first, second = (each / jnp.maximum(each.sum(0, keepdims=True), 1e-30) for each in (hard, soft))
     weights = jnp.where(shared[None], jnp.concatenate([first, -second]), 0)
     rows = centred(jnp.concatenate([source, target]))
-    total = pair_sums(_by_class, rows, tuple(weights.T), gaussian.pooled_bandwidth(rows))
+    total = pair_sums(_by_class, rows, tuple(weights.T), gaussian.scale_of(rows))
     return total / jnp.maximum(shared.sum(dtype=total.dtype), 1)
 
 
 def _by_class(distances: jax.Array, left: Any, right: Any, bandwidth: jax.Array) -> jax.Array:
     weight = sum(a * b for a, b in zip(left, right, strict=True))
-    return weight * gaussian.ladder(distances, bandwidth)
+    return weight * gaussian.default_kernel(distances, bandwidth)

@@ -14,21 +14,55 @@ from bearing_jax.losses.features import exact_matmul, transposed
 Term = Callable[[jax.Array, Any, Any, Any], Any]
 
 
-@functools.partial(jax.custom_vjp, nondiff_argnums=(0,))
 def pair_sums(term: Term, rows: jax.Array, tags: Any, constants: Any) -> Any:
     """Sums `term(distances, left_tags, right_tags, constants)` over all ordered pairs of rows.
 
     Args:
       term: maps a block of squared distances to a tree of blocks, element by element. It must be
         symmetric in the two tags, and zero where a row's tags are all zero.
-      rows: (n, d), centred. The only argument that receives a gradient.
+      rows: (n, d), centred. The only argument that has derivatives, of any order.
       tags: a tree of (n,) arrays, which `term` sees as a column and as a row.
       constants: a tree of arrays, passed on as it is.
 
     Returns:
       A tree of scalars.
     """
+    return _sums(term, rows, *jax.lax.stop_gradient((tags, constants)))
 
+
+def pair_gradient(term: Term, rows: jax.Array, tags: Any, constants: Any) -> jax.Array:
+    """The gradient of `pair_sums` for a term of one block, with no distance kept between tiles."""
+    tiles, pairs = _split(rows, tags)
+    blocks = tiles[0]
+
+    def slopes(pair: jax.Array | tuple[int, int]) -> jax.Array:
+        distances, left, right = _tile(tiles, pair)
+        _, change = jax.jvp(
+            lambda d: term(d, left, right, constants), (distances,), (jnp.ones_like(distances),)
+        )
+        return 4 * change
+
+    def of_rows(slope: jax.Array, own: jax.Array, other: jax.Array) -> jax.Array:
+        return slope.sum(1, keepdims=True) * own - exact_matmul(slope, other)
+
+    def add_tile(gradient: jax.Array, pair: jax.Array) -> tuple[jax.Array, None]:
+        slope, (i, j) = slopes(pair), pair
+        gradient = gradient.at[i].add(of_rows(slope, blocks[i], blocks[j]))
+        mirrored = jax.lax.cond(
+            i == j,
+            lambda: jnp.zeros_like(blocks[0]),
+            lambda: of_rows(transposed(slope), blocks[j], blocks[i]),
+        )
+        return gradient.at[j].add(mirrored), None
+
+    if len(pairs) == 1:
+        return of_rows(slopes((0, 0)), rows, rows)
+    gradient, _ = jax.lax.scan(add_tile, jnp.zeros_like(blocks), jnp.asarray(pairs))
+    return gradient.reshape(-1, rows.shape[1])[: len(rows)]
+
+
+@functools.partial(jax.custom_jvp, nondiff_argnums=(0,))
+def _sums(term: Term, rows: jax.Array, tags: Any, constants: Any) -> Any:
     def tile_sums(pair: jax.Array | tuple[int, int]) -> Any:
         distances, left, right = _tile(tiles, pair)
         blocks = term(distances, left, right, constants)
@@ -42,42 +76,17 @@ def pair_sums(term: Term, rows: jax.Array, tags: Any, constants: Any) -> Any:
     return jax.tree.map(lambda sums: (sums * copies).sum(), jax.lax.map(tile_sums, pairs))
 
 
-def _forward(term: Term, rows: jax.Array, tags: Any, constants: Any) -> tuple[Any, Any]:
-    return pair_sums(term, rows, tags, constants), (rows, tags, constants)
+@_sums.defjvp
+def _sums_jvp(term: Term, primals: Any, tangents: Any) -> tuple[Any, Any]:
+    """The gradient is made of JAX's own operations, so it can be differentiated in turn."""
+    sums = _sums(term, *primals)
+    structure: Any = jax.tree.structure(sums)
 
+    def change(leaf: int) -> jax.Array:
+        gradient = pair_gradient(lambda *block: jax.tree.leaves(term(*block))[leaf], *primals)
+        return (gradient * tangents[0]).sum()
 
-def _backward(term: Term, saved: Any, cotangents: Any) -> tuple[jax.Array, None, None]:
-    rows, tags, constants = saved
-    tiles, pairs = _split(rows, tags)
-    blocks = tiles[0]
-
-    def slopes(pair: jax.Array | tuple[int, int]) -> jax.Array:
-        distances, left, right = _tile(tiles, pair)
-        _, changes = jax.jvp(
-            lambda d: term(d, left, right, constants), (distances,), (jnp.ones_like(distances),)
-        )
-        return 4 * jax.tree.reduce(jnp.add, jax.tree.map(jnp.multiply, cotangents, changes))
-
-    def pull(slope: jax.Array, own: jax.Array, other: jax.Array) -> jax.Array:
-        return slope.sum(1, keepdims=True) * own - exact_matmul(slope, other)
-
-    def add_tile(gradient: jax.Array, pair: jax.Array) -> tuple[jax.Array, None]:
-        slope, (i, j) = slopes(pair), pair
-        gradient = gradient.at[i].add(pull(slope, blocks[i], blocks[j]))
-        mirrored = jax.lax.cond(
-            i == j,
-            lambda: jnp.zeros_like(blocks[0]),
-            lambda: pull(transposed(slope), blocks[j], blocks[i]),
-        )
-        return gradient.at[j].add(mirrored), None
-
-    if len(pairs) == 1:
-        return pull(slopes((0, 0)), rows, rows), None, None
-    gradient, _ = jax.lax.scan(add_tile, jnp.zeros_like(blocks), jnp.asarray(pairs))
-    return gradient.reshape(-1, rows.shape[1])[: len(rows)], None, None
-
-
-pair_sums.defvjp(_forward, _backward)
+    return sums, structure.unflatten(map(change, range(structure.num_leaves)))
 
 
 def _split(rows: jax.Array, tags: Any) -> tuple[Any, np.ndarray]:

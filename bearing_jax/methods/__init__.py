@@ -1,47 +1,45 @@
-"""Transfer methods. Each is a `Method`: a name and pure functions."""
+"""Transfer methods. Each factory takes its hyperparameters, and returns a `Method`.
 
-from bearing_jax.errors import InputError
-from bearing_jax.methods.anchored import ANCHORED
-from bearing_jax.methods.cdan import CDAN
-from bearing_jax.methods.dann import DANN
-from bearing_jax.methods.dbda import DBDA
-from bearing_jax.methods.ddtln import DDTLN
-from bearing_jax.methods.jmmd import JMMD
-from bearing_jax.methods.lmmd import LMMD
-from bearing_jax.methods.marginal import CORAL, MCFM, MMD, by_distance
-from bearing_jax.methods.mcc import MCC
-from bearing_jax.methods.method import Batch, Method, Outputs, aligned
-from bearing_jax.methods.supervised import ADABN, FINETUNE, SOURCE_ONLY
+All also take those of `Hyperparameters`, such as `warmup` and `alignment_weight`.
+"""
+
+from bearing_jax.methods.anchored import anchored
+from bearing_jax.methods.cdan import cdan
+from bearing_jax.methods.dann import dann
+from bearing_jax.methods.dbda import dbda
+from bearing_jax.methods.ddtln import ddtln
+from bearing_jax.methods.fine_tuning import fine_tuned, finetune
+from bearing_jax.methods.jmmd import jmmd
+from bearing_jax.methods.lmmd import lmmd
+from bearing_jax.methods.marginal import by_distance, coral, mcfm, mmd
+from bearing_jax.methods.mcc import mcc
+from bearing_jax.methods.method import Batch, Method
+from bearing_jax.methods.supervised import adabn, source_only
+from bearing_jax.methods.terms import after_warmup, aligned, classification, ramp
+from bearing_jax.models.network import Outputs
 
 __all__ = [
-    "ANCHORED",
-    "BUILT_IN_METHODS",
-    "DBDA",
-    "METHODS",
     "Batch",
     "Method",
     "Outputs",
+    "adabn",
+    "after_warmup",
     "aligned",
+    "anchored",
     "by_distance",
-    "method_named",
-    "register_method",
+    "cdan",
+    "classification",
+    "coral",
+    "dann",
+    "dbda",
+    "ddtln",
+    "fine_tuned",
+    "finetune",
+    "jmmd",
+    "lmmd",
+    "mcc",
+    "mcfm",
+    "mmd",
+    "ramp",
+    "source_only",
 ]
-
-_OF_THE_PAPERS = (SOURCE_ONLY, DBDA, MMD, CORAL, MCFM, DANN, CDAN, DDTLN, FINETUNE)
-BUILT_IN_METHODS = (*_OF_THE_PAPERS, JMMD, LMMD, MCC, ADABN, ANCHORED)
-METHODS = {each.name: each for each in BUILT_IN_METHODS}
-_RESERVED = {*METHODS, "auto"}
-
-
-def method_named(name: str) -> Method:
-    if name not in METHODS:
-        raise InputError(f"config.method is {name!r}; choose one of {', '.join(METHODS)}.")
-    return METHODS[name]
-
-
-def register_method(method: Method) -> Method:
-    """Lets configs and studies in this process choose a method of your own by its name."""
-    if method.name in _RESERVED:
-        raise InputError(f"The method name {method.name!r} is taken. Give yours another.")
-    METHODS[method.name] = method
-    return method

@@ -10,11 +10,12 @@ import jax
 import jax.numpy as jnp
 
 from bearing_jax import losses
-from bearing_jax.config import LossConfig
-from bearing_jax.methods.method import Batch, Method, Metrics, aligned, classification
+from bearing_jax.hyperparameters import Hyperparameters
+from bearing_jax.methods.method import Batch, Method, Metrics, hyperparameters
+from bearing_jax.methods.terms import after_warmup, aligned, classification
 
 
-def _loss(batch: Batch, params: Any, config: LossConfig) -> tuple[jax.Array, Metrics]:
+def _loss(batch: Batch, params: Any, config: Hyperparameters) -> tuple[jax.Array, Metrics]:
     source, target = batch.source, batch.target
     labels = jnp.where(batch.anchors >= 0, batch.anchors, target.logits.argmax(1))
     in_target = jnp.where(jnp.isin(batch.labels, labels), batch.labels, -1)
@@ -22,7 +23,15 @@ def _loss(batch: Batch, params: Any, config: LossConfig) -> tuple[jax.Array, Met
     distance = losses.conditional(source.features, in_target, target.features, labels, classes)
     anchoring = classification(target.logits, batch.anchors, config)
     loss, metrics = aligned(batch, config, distance, anchor_loss=anchoring)
-    return loss + anchoring, metrics
+    return loss + after_warmup(anchoring, batch, config), metrics
 
 
-ANCHORED = Method("anchored", _loss, target_statistics=False, anchored=True)
+def anchored(**shared: Any) -> Method:
+    """Its step takes `anchors=`: the class that physics gives each target window, or -1."""
+    return Method(
+        "anchored",
+        _loss,
+        target_statistics=False,
+        anchored=True,
+        hyperparameters=hyperparameters(shared),
+    )

@@ -1,10 +1,13 @@
 """Conditional adversarial training (Long et al. 2018): the critic also sees the predictions."""
 
+from typing import Any
+
 import jax
 
-from bearing_jax.config import LossConfig
+from bearing_jax.hyperparameters import Hyperparameters
 from bearing_jax.methods.dann import Critic, adversarial, init_critic
-from bearing_jax.methods.method import Batch, Method, Metrics, Outputs
+from bearing_jax.methods.method import Batch, Method, Metrics, hyperparameters
+from bearing_jax.models.network import Outputs
 
 
 def _outer_products(outputs: Outputs) -> jax.Array:
@@ -12,11 +15,15 @@ def _outer_products(outputs: Outputs) -> jax.Array:
     return (probabilities[:, :, None] * outputs.features[:, None]).reshape(len(probabilities), -1)
 
 
-def _loss(batch: Batch, critic: Critic, config: LossConfig) -> tuple[jax.Array, Metrics]:
+def _loss(batch: Batch, critic: Critic, config: Hyperparameters) -> tuple[jax.Array, Metrics]:
     source, target = _outer_products(batch.source), _outer_products(batch.target)
     return adversarial(batch, critic, config, source, target)
 
 
-CDAN = Method(
-    "cdan", _loss, init=lambda key, features, classes: init_critic(key, features * classes)
-)
+def _init(key: jax.Array, features: int, classes: int) -> Critic:
+    return init_critic(key, features * classes)
+
+
+def cdan(**shared: Any) -> Method:
+    """Its parameters are the critic's."""
+    return Method("cdan", _loss, init=_init, hyperparameters=hyperparameters(shared))

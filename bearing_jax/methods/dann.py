@@ -1,13 +1,15 @@
 """Domain-adversarial training (Ganin et al. 2016)."""
 
 import itertools
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 import optax
 
-from bearing_jax.config import LossConfig
-from bearing_jax.methods.method import Batch, Method, Metrics, aligned, ramp
+from bearing_jax.hyperparameters import Hyperparameters
+from bearing_jax.methods.method import Batch, Method, Metrics, hyperparameters
+from bearing_jax.methods.terms import aligned, ramp
 
 Critic = dict[str, jax.Array]
 _HIDDEN = (256, 256)
@@ -24,7 +26,7 @@ def init_critic(key: jax.Array, inputs: int) -> Critic:
 
 
 def adversarial(
-    batch: Batch, critic: Critic, config: LossConfig, source: jax.Array, target: jax.Array
+    batch: Batch, critic: Critic, config: Hyperparameters, source: jax.Array, target: jax.Array
 ) -> tuple[jax.Array, Metrics]:
     """The critic descends its loss on these rows, while the network behind them ascends it."""
     rows = jnp.concatenate([source, target])
@@ -38,8 +40,14 @@ def adversarial(
     return aligned(batch, config, loss, critic_accuracy=accuracy)
 
 
-def _loss(batch: Batch, critic: Critic, config: LossConfig) -> tuple[jax.Array, Metrics]:
+def _loss(batch: Batch, critic: Critic, config: Hyperparameters) -> tuple[jax.Array, Metrics]:
     return adversarial(batch, critic, config, batch.source.features, batch.target.features)
 
 
-DANN = Method("dann", _loss, init=lambda key, features, classes: init_critic(key, features))
+def _init(key: jax.Array, features: int, classes: int) -> Critic:
+    return init_critic(key, features)
+
+
+def dann(**shared: Any) -> Method:
+    """Its parameters are the critic's."""
+    return Method("dann", _loss, init=_init, hyperparameters=hyperparameters(shared))

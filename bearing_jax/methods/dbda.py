@@ -5,11 +5,12 @@ from typing import Any
 import jax
 
 from bearing_jax import losses
-from bearing_jax.config import LossConfig
-from bearing_jax.methods.method import Batch, Method, Metrics, after_warmup, classification
+from bearing_jax.hyperparameters import Hyperparameters
+from bearing_jax.methods.method import Batch, Method, Metrics, hyperparameters
+from bearing_jax.methods.terms import after_warmup, classification
 
 
-def _loss(batch: Batch, params: Any, config: LossConfig) -> tuple[jax.Array, Metrics]:
+def _loss(batch: Batch, params: Any, config: Hyperparameters) -> tuple[jax.Array, Metrics]:
     source, target = batch.source, batch.target
     pseudo_labels = target.logits.argmax(1)
     supervised = classification(source.logits, batch.labels, config)
@@ -23,4 +24,10 @@ def _loss(batch: Batch, params: Any, config: LossConfig) -> tuple[jax.Array, Met
     return supervised + after_warmup(adaptation, batch, config), metrics
 
 
-DBDA = Method("dbda", _loss)
+def dbda(mu: float | None = None, pseudo_label_weight: float = 0.1, **shared: Any) -> Method:
+    """`mu` fixes the marginal term's share, which by default adapts at each step."""
+    return Method(
+        "dbda",
+        _loss,
+        hyperparameters=hyperparameters(shared, mu=mu, pseudo_label_weight=pseudo_label_weight),
+    )

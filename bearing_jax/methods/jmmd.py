@@ -5,11 +5,12 @@ from typing import Any
 import jax
 
 from bearing_jax import losses
-from bearing_jax.config import LossConfig
-from bearing_jax.methods.method import Batch, Method, Metrics, aligned, ramp
+from bearing_jax.hyperparameters import Hyperparameters
+from bearing_jax.methods.method import Batch, Method, Metrics, hyperparameters
+from bearing_jax.methods.terms import aligned, ramp
 
 
-def _loss(batch: Batch, params: Any, config: LossConfig) -> tuple[jax.Array, Metrics]:
+def _loss(batch: Batch, params: Any, config: Hyperparameters) -> tuple[jax.Array, Metrics]:
     source, target = batch.source, batch.target
     distance = losses.jmmd(
         source.features,
@@ -20,4 +21,6 @@ def _loss(batch: Batch, params: Any, config: LossConfig) -> tuple[jax.Array, Met
     return aligned(batch, config, ramp(batch, config) * distance)
 
 
-JMMD = Method("jmmd", _loss)
+def jmmd(**shared: Any) -> Method:
+    """The distance is ramped up over the run."""
+    return Method("jmmd", _loss, hyperparameters=hyperparameters(shared))

@@ -6,19 +6,32 @@ from typing import Any
 import jax
 
 from bearing_jax import losses
-from bearing_jax.config import LossConfig
-from bearing_jax.methods.method import Batch, Method, Metrics, aligned
+from bearing_jax.hyperparameters import Hyperparameters
+from bearing_jax.methods.method import Batch, Method, Metrics, hyperparameters
+from bearing_jax.methods.terms import aligned
 
 
-def by_distance(name: str, distance: Callable[[jax.Array, jax.Array], jax.Array]) -> Method:
+def by_distance(
+    name: str, distance: Callable[[jax.Array, jax.Array], jax.Array], **shared: Any
+) -> Method:
     """The method that lowers `distance` between the source's and the target's features."""
 
-    def loss(batch: Batch, params: Any, config: LossConfig) -> tuple[jax.Array, Metrics]:
+    def loss(batch: Batch, params: Any, config: Hyperparameters) -> tuple[jax.Array, Metrics]:
         return aligned(batch, config, distance(batch.source.features, batch.target.features))
 
-    return Method(name, loss)
+    return Method(name, loss, hyperparameters=hyperparameters(shared))
 
 
-MMD = by_distance("mmd", losses.mmd)
-CORAL = by_distance("coral", losses.coral)
-MCFM = by_distance("mcfm", losses.mcfm)
+def mmd(**shared: Any) -> Method:
+    """Lowers `losses.mmd` between the domains' features."""
+    return by_distance("mmd", losses.mmd, **shared)
+
+
+def coral(**shared: Any) -> Method:
+    """Lowers `losses.coral` between the domains' features."""
+    return by_distance("coral", losses.coral, **shared)
+
+
+def mcfm(**shared: Any) -> Method:
+    """Lowers `losses.mcfm` between the domains' features."""
+    return by_distance("mcfm", losses.mcfm, **shared)

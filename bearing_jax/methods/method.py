@@ -1,60 +1,86 @@
-"""What a transfer method is."""
+"""What a transfer method is, and what it sees of a step."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import jax
-import jax.numpy as jnp
 
-from bearing_jax import losses
-from bearing_jax.config import METHOD_NAME, LossConfig
 from bearing_jax.errors import InputError
+from bearing_jax.hyperparameters import DEFAULTS, Hyperparameters
+from bearing_jax.models.network import Arrays, Outputs, Weights
+
+Metrics = dict[str, jax.Array]
+METHOD_NAME = re.compile(r"\w[\w .+-]{0,99}")
+"""It names folders of a run."""
 
 
-class Outputs(NamedTuple):
-    """The network's outputs for one domain's whole batch, in float32."""
-
-    logits: jax.Array
-    features: jax.Array
-
-
-class Batch(NamedTuple):
+@dataclass(frozen=True)
+class Batch:
     """All that a method sees of a step. The target's labels are not part of it."""
 
     source: Outputs
     labels: jax.Array
     target: Outputs
     """The source again, for a method that does not use the target."""
-    progress: jax.Array
+    progress: Any = 1.0
     """The share of the run that is done."""
-    anchors: jax.Array
-    """For an `anchored` method, the class that physics gives each target window, or -1."""
+    source_windows: Any = None
+    target_windows: Any = None
+    domains: Any = None
+    """For each source row, the number of the domain that it comes from."""
+    network: Any = None
+    """`network(windows, weights=batch.weights, key=None)` gives `Outputs`. It is pure and has every
+    derivative. It predicts; with a key it runs as in training, and stores no statistics."""
+    weights: Any = None
+    """The network's `Weights`. The gradient flows through them."""
+    state: Any = None
+    """The method's own, from `init_state` and `update_state`."""
+    key: Any = None
+    extras: Mapping[str, Any] = field(default_factory=dict)
+    """Any further keywords of `step`. Each is also an attribute."""
 
-
-Metrics = dict[str, jax.Array]
+    def __getattr__(self, name: str) -> Any:
+        if name not in vars(self).get("extras", ()):
+            raise AttributeError(f"A batch has no {name!r}, unless `step` is given that keyword.")
+        return self.extras[name]
 
 
 @dataclass(frozen=True)
 class Method:
+    """A name and pure functions. All but the loss are optional."""
+
     name: str
-    loss: Callable[[Batch, Any, LossConfig], tuple[jax.Array, Metrics]]
-    """Maps a batch, the method's own parameters and the settings to a loss and scalars to log."""
+    loss: Callable[[Batch, Any, Hyperparameters], tuple[jax.Array, Metrics]]
+    """Maps a batch and the method's parameters and hyperparameters to a loss and scalars to log."""
     uses_target: bool = True
     """If so, each step has a target batch."""
-    init: Callable[[jax.Array, int, int], dict[str, Any]] | None = None
-    """Maps a key and the numbers of features and classes to parameters of the method's own."""
+    init: Callable[[jax.Array, int, int], Any] | None = None
+    """Maps a key and the numbers of features and classes to parameters, which train."""
     target_statistics: bool | None = None
-    """Whether batch norm keeps the domains apart, and the run ends by recomputing its statistics
-    on the target. By default, if the method uses the target."""
+    """Whether batch norm keeps the domains apart, and ends with the target's statistics. By
+    default, if the method uses the target."""
     anchored: bool = False
-    """If so, physics names the target's recordings where it can, before training."""
+    """Asks a run for `batch.anchors`: the class that physics gives each target window, or -1."""
     fine_tunes: bool = False
-    """If so, the loss learns from labelled target windows, after a source-only phase."""
+    """Asks a run for labelled target windows as `batch.source`."""
+    init_state: Callable[[Weights], Any] | None = None
+    """Maps the network's first weights to a tree of arrays, which no gradient changes."""
+    update_state: Callable[[Any, Weights, Batch], Any] | None = None
+    """Maps that state, the weights after a step and that step's batch to the next state."""
+    mask: Callable[[Arrays], Mapping[str, bool]] | None = None
+    """Maps the network's parameters, by their dotted names, to whether each trains."""
+    after: "Method | None" = None
+    """An earlier phase: a run trains that method first, and this one goes on from its weights."""
+    hyperparameters: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """What its loss is given, in front of a run's `config.loss` and the defaults."""
 
     def __post_init__(self) -> None:
         if not METHOD_NAME.fullmatch(self.name):
             raise InputError(f"A method's name takes letters, digits and _ . + -: {self.name!r}.")
+        if (self.init_state is None) != (self.update_state is None):
+            raise InputError(f"The method {self.name} needs both init_state and update_state.")
         if self.target_statistics is None:
             object.__setattr__(self, "target_statistics", self.uses_target)
 
@@ -63,24 +89,15 @@ class Method:
         """Whether unlabelled target windows shape the model."""
         return bool(self.uses_target or self.target_statistics)
 
-
-def classification(logits: jax.Array, labels: jax.Array, config: LossConfig) -> jax.Array:
-    return losses.i_softmax(logits, labels, margin=config.margin, divisor=config.divisor)
-
-
-def after_warmup(loss: jax.Array, batch: Batch, config: LossConfig) -> jax.Array:
-    return jnp.where(batch.progress >= config.warmup, loss, 0)
+    @property
+    def phases(self) -> tuple["Method", ...]:
+        """In the order in which they train."""
+        return (*self.after.phases, self) if self.after else (self,)
 
 
-def aligned(
-    batch: Batch, config: LossConfig, alignment: jax.Array, **logged: jax.Array
-) -> tuple[jax.Array, Metrics]:
-    """The source's loss plus the weighted `alignment`: the whole loss of most methods."""
-    supervised = classification(batch.source.logits, batch.labels, config)
-    loss = supervised + after_warmup(config.alignment_weight * alignment, batch, config)
-    return loss, {"source_loss": supervised, "alignment": alignment, **logged}
-
-
-def ramp(batch: Batch, config: LossConfig) -> jax.Array:
-    """Ganin's schedule, 2 / (1 + exp(-10 p)) - 1, over the part of the run after the warm-up."""
-    return jnp.tanh(5 * jnp.maximum(batch.progress - config.warmup, 0) / (1 + 1e-6 - config.warmup))
+def hyperparameters(shared: Mapping[str, Any], **own: Any) -> dict[str, Any]:
+    """A factory's own, and those that it passes on. A misspelt one would change nothing."""
+    if unknown := sorted(shared.keys() - DEFAULTS.keys()):
+        known = ", ".join({**own, **DEFAULTS})
+        raise InputError(f"This method has no hyperparameter {unknown[0]!r}. It has: {known}.")
+    return {**shared, **own}

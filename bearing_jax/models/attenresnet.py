@@ -1,50 +1,63 @@
 """AttenResNet18 (Sensors 25(19):5958, Table 2): a half-width ResNet18 with two attention layers."""
 
-import dataclasses
+import itertools
 
 import jax
 import jax.numpy as jnp
 from flax import nnx
 
-from bearing_jax.config import ModelConfig
-from bearing_jax.models.layers import ConvNorm, Dropout, Mode, SelfAttention, max_pool
+from bearing_jax.models.inputs import with_channels
+from bearing_jax.models.layers import ConvNorm, Dropout, SelfAttention, max_pool
+from bearing_jax.models.mode import PLAIN, Mode
 
 
 class BasicBlock(nnx.Module):
-    def __init__(self, inputs: int, outputs: int, dropout: Dropout, rngs: nnx.Rngs) -> None:
+    def __init__(self, inputs: int, outputs: int, dropout: float, rngs: nnx.Rngs) -> None:
         stride = 1 if inputs == outputs else 2
         self.first = ConvNorm(inputs, outputs, 3, stride, rngs)
-        self.dropout = dropout
+        self.dropout = Dropout(dropout, rngs)
         self.second = ConvNorm(outputs, outputs, 3, 1, rngs)
         self.shortcut = None if stride == 1 else ConvNorm(inputs, outputs, 1, stride, rngs)
 
-    def __call__(self, x: jax.Array, mode: Mode) -> jax.Array:
+    def __call__(self, x: jax.Array, mode: Mode = PLAIN) -> jax.Array:
         branch = self.second(self.dropout(self.first(x, mode), mode, relu=True), mode)
         shortcut = x if self.shortcut is None else self.shortcut(x, mode)
         return jax.nn.relu(branch + shortcut).astype(x.dtype)
 
 
 class AttenResNet18(nnx.Module):
-    """Maps windows (domains, windows, samples) of any length to logits and features."""
+    """Maps (windows, samples) or (windows, samples, channels) to logits and features.
 
-    def __init__(self, config: ModelConfig, num_classes: int, rngs: nnx.Rngs) -> None:
-        widths = [config.width * 2 ** (block // 2) for block in range(8)]
-        self.stem = ConvNorm(1, config.width, 7, 2, rngs)
+    Windows may have any length. `width` is the first stage's, and each later stage doubles it.
+    """
+
+    def __init__(
+        self,
+        num_classes: int,
+        *,
+        channels: int = 1,
+        width: int = 32,
+        attention: bool = True,
+        block_dropout: float = 0.35,
+        head_dropout: float = 0.5,
+        rngs: nnx.Rngs,
+    ) -> None:
+        self.channels = channels
+        widths = [width * 2 ** (block // 2) for block in range(8)]
+        self.stem = ConvNorm(channels, width, 7, 2, rngs)
         self.blocks = nnx.List(
-            BasicBlock(inputs, outputs, Dropout(config.block_dropout, stream), rngs)
-            for stream, (inputs, outputs) in enumerate(
-                zip(widths[:1] + widths, widths, strict=False)
-            )
+            BasicBlock(inputs, outputs, block_dropout, rngs)
+            for inputs, outputs in itertools.pairwise([width, *widths])
         )
-        self.dropout = Dropout(config.head_dropout, len(widths))
+        self.dropout = Dropout(head_dropout, rngs)
         self.head = nnx.Linear(widths[-1], num_classes, precision="highest", rngs=rngs)
         # Made last, so that the ablation without them starts from the same other weights.
-        self.early_attention = SelfAttention(widths[0], rngs=rngs) if config.attention else None
-        self.late_attention = SelfAttention(widths[-1], rngs=rngs) if config.attention else None
+        self.early_attention = SelfAttention(widths[0], rngs=rngs) if attention else None
+        self.late_attention = SelfAttention(widths[-1], rngs=rngs) if attention else None
 
-    def __call__(self, windows: jax.Array, mode: Mode) -> tuple[jax.Array, jax.Array]:
-        x = jax.nn.relu(self.stem(windows[..., None], mode)).astype(mode.backend.dtype)
-        x = max_pool(x)
+    def __call__(self, windows: jax.Array, mode: Mode = PLAIN) -> tuple[jax.Array, jax.Array]:
+        x = self.stem(with_channels(windows, self.channels, mode), mode)
+        x = max_pool(jax.nn.relu(x).astype(mode.dtype), mode)
         attention_after = {1: self.early_attention, 7: self.late_attention}
         for index, block in enumerate(self.blocks):
             x = block(x, mode)
@@ -54,7 +67,24 @@ class AttenResNet18(nnx.Module):
         return self.head(self.dropout(features, mode)), features
 
 
-def resnet18(config: ModelConfig, num_classes: int, rngs: nnx.Rngs) -> AttenResNet18:
+class ResNet18(AttenResNet18):
     """The plain network: no attention, and no dropout inside its blocks."""
-    plain = dataclasses.replace(config, attention=False, block_dropout=0.0)
-    return AttenResNet18(plain, num_classes, rngs)
+
+    def __init__(
+        self,
+        num_classes: int,
+        *,
+        channels: int = 1,
+        width: int = 32,
+        head_dropout: float = 0.5,
+        rngs: nnx.Rngs,
+    ) -> None:
+        super().__init__(
+            num_classes,
+            channels=channels,
+            width=width,
+            attention=False,
+            block_dropout=0.0,
+            head_dropout=head_dropout,
+            rngs=rngs,
+        )

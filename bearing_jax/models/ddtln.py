@@ -4,8 +4,9 @@ import jax
 import jax.numpy as jnp
 from flax import nnx
 
-from bearing_jax.config import ModelConfig
-from bearing_jax.models.layers import BatchNorm, Conv, Mode
+from bearing_jax.models.inputs import with_channels
+from bearing_jax.models.layers import BatchNorm, Conv
+from bearing_jax.models.mode import PLAIN, Mode
 
 
 class Block(nnx.Module):
@@ -16,7 +17,7 @@ class Block(nnx.Module):
         self.bias = nnx.Param(jnp.zeros(outputs, jnp.float32))
         self.norm = BatchNorm(outputs)
 
-    def __call__(self, x: jax.Array, mode: Mode) -> jax.Array:
+    def __call__(self, x: jax.Array, mode: Mode = PLAIN) -> jax.Array:
         x = self.norm(jax.nn.relu(self.conv(x, mode) + self.bias[...]), mode)
         *batch, length, channels = x.shape
         if length == 1:
@@ -26,19 +27,22 @@ class Block(nnx.Module):
 
 
 class DDTLN(nnx.Module):
-    def __init__(self, config: ModelConfig, num_classes: int, rngs: nnx.Rngs) -> None:
-        widths = [config.width * 2**block for block in range(5)]
+    def __init__(
+        self, num_classes: int, *, channels: int = 1, width: int = 32, rngs: nnx.Rngs
+    ) -> None:
+        self.channels = channels
+        widths = [width * 2**block for block in range(5)]
         self.blocks = nnx.List(
-            [Block(1, widths[0], 64, 16, rngs)]
-            + [Block(width, 2 * width, 3, 1, rngs) for width in widths[:-1]]
+            [Block(channels, widths[0], 64, 16, rngs)]
+            + [Block(each, 2 * each, 3, 1, rngs) for each in widths[:-1]]
         )
         self.dense = nnx.Linear(widths[-1], widths[-1], precision="highest", rngs=rngs)
         self.head = nnx.Linear(
             widths[-1], num_classes, use_bias=False, precision="highest", rngs=rngs
         )
 
-    def __call__(self, windows: jax.Array, mode: Mode) -> tuple[jax.Array, jax.Array]:
-        x = windows[..., None]
+    def __call__(self, windows: jax.Array, mode: Mode = PLAIN) -> tuple[jax.Array, jax.Array]:
+        x = with_channels(windows, self.channels, mode)
         for block in self.blocks:
             x = block(x, mode)
         features = jax.nn.relu(self.dense(x.mean(-2, dtype=jnp.float32)))

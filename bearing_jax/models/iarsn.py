@@ -4,8 +4,9 @@ import jax
 import jax.numpy as jnp
 from flax import nnx
 
-from bearing_jax.config import ModelConfig
-from bearing_jax.models.layers import ConvNorm, Head, Mode
+from bearing_jax.models.inputs import with_channels
+from bearing_jax.models.layers import ConvNorm, Head
+from bearing_jax.models.mode import PLAIN, Mode
 from bearing_jax.models.shrinkage import APReLU, ShrinkageUnit
 
 
@@ -14,27 +15,36 @@ class ConvBlock(nnx.Module):
         self.conv = ConvNorm(inputs, outputs, taps, stride, rngs)
         self.activation = APReLU(outputs, rngs)
 
-    def __call__(self, x: jax.Array, mode: Mode) -> jax.Array:
+    def __call__(self, x: jax.Array, mode: Mode = PLAIN) -> jax.Array:
         return self.activation(self.conv(x, mode), mode)
 
 
 class IARSN(nnx.Module):
     """The paper gives no sizes. The wide first kernel is a filter bank, which holds up in noise."""
 
-    def __init__(self, config: ModelConfig, num_classes: int, rngs: nnx.Rngs) -> None:
-        narrow, wide = config.width, 2 * config.width
+    def __init__(
+        self,
+        num_classes: int,
+        *,
+        channels: int = 1,
+        width: int = 32,
+        head_dropout: float = 0.2,
+        rngs: nnx.Rngs,
+    ) -> None:
+        self.channels = channels
+        narrow, wide = width, 2 * width
         self.blocks = nnx.List(
             [
-                ConvBlock(1, narrow, 63, 4, rngs),
+                ConvBlock(channels, narrow, 63, 4, rngs),
                 ConvBlock(narrow, narrow, 7, 4, rngs),
                 ConvBlock(narrow, wide, 5, 2, rngs),
                 ShrinkageUnit(wide, rngs),
             ]
         )
-        self.head = Head(wide, num_classes, config.head_dropout, rngs)
+        self.head = Head(wide, num_classes, head_dropout, rngs)
 
-    def __call__(self, windows: jax.Array, mode: Mode) -> tuple[jax.Array, jax.Array]:
-        x = windows[..., None]
+    def __call__(self, windows: jax.Array, mode: Mode = PLAIN) -> tuple[jax.Array, jax.Array]:
+        x = with_channels(windows, self.channels, mode)
         for block in self.blocks:
             x = block(x, mode)
         features = x.mean(-2, dtype=jnp.float32)

@@ -4,8 +4,9 @@ import jax
 import jax.numpy as jnp
 from flax import nnx
 
-from bearing_jax.models.kernels.memory import stored
-from bearing_jax.models.layers import BatchNorm, Conv, Mode
+from bearing_jax.models.kernels.memory import barrier
+from bearing_jax.models.layers import BatchNorm, Conv
+from bearing_jax.models.mode import PLAIN, Mode
 
 
 def soft_threshold(x: jax.Array, threshold: jax.Array) -> jax.Array:
@@ -19,7 +20,8 @@ def _over_time(x: jax.Array) -> jax.Array:
 
 def _along_time(values: jax.Array, like: jax.Array) -> jax.Array:
     """The gradient of an implicit broadcast is a sum that takes a CPU half of the whole step."""
-    return jax.lax.broadcast_in_dim(stored(values), like.shape, (0, 1, 3))
+    but_time = (*range(like.ndim - 2), like.ndim - 1)
+    return jax.lax.broadcast_in_dim(barrier(values), like.shape, but_time)
 
 
 class _Gate(nnx.Module):
@@ -30,7 +32,7 @@ class _Gate(nnx.Module):
         self.norm = BatchNorm(channels)
         self.second = nnx.Linear(channels, channels, use_bias=bias, precision="highest", rngs=rngs)
 
-    def __call__(self, summary: jax.Array, mode: Mode) -> jax.Array:
+    def __call__(self, summary: jax.Array, mode: Mode = PLAIN) -> jax.Array:
         return self.second(jax.nn.relu(self.norm(self.first(summary), mode)))
 
 
@@ -41,8 +43,8 @@ class APReLU(nnx.Module):
         self.gate = _Gate(2 * channels, channels, rngs, bias=False)
         self.norm = BatchNorm(channels)
 
-    def __call__(self, x: jax.Array, mode: Mode) -> jax.Array:
-        x = stored(x)
+    def __call__(self, x: jax.Array, mode: Mode = PLAIN) -> jax.Array:
+        x = barrier(x)
         negative = jnp.where(x < 0, x, 0)
         below = _over_time(negative)
         summary = jnp.concatenate([below, _over_time(x) - below], -1)
@@ -56,7 +58,7 @@ class Shrinkage(nnx.Module):
     def __init__(self, channels: int, rngs: nnx.Rngs) -> None:
         self.gate = _Gate(channels, channels, rngs, bias=True)
 
-    def __call__(self, x: jax.Array, mode: Mode) -> jax.Array:
+    def __call__(self, x: jax.Array, mode: Mode = PLAIN) -> jax.Array:
         level = _over_time(jnp.abs(x))
         return soft_threshold(x, _along_time(level * jax.nn.sigmoid(self.gate(level, mode)), x))
 
@@ -70,7 +72,7 @@ class ShrinkageUnit(nnx.Module):
         self.convs = nnx.List(Conv(channels, channels, 3, rngs=rngs) for _ in range(2))
         self.shrinkage = Shrinkage(channels, rngs)
 
-    def __call__(self, x: jax.Array, mode: Mode) -> jax.Array:
+    def __call__(self, x: jax.Array, mode: Mode = PLAIN) -> jax.Array:
         branch = x
         for norm, activation, conv in zip(self.norms, self.activations, self.convs, strict=True):
             branch = conv(activation(norm(branch, mode), mode), mode)

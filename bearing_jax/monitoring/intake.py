@@ -24,7 +24,7 @@ from bearing_jax.monitoring.timeline import (
 from bearing_jax.monitoring.workdir import Row, Workdir
 
 if TYPE_CHECKING:
-    from bearing_jax.store.model import Model
+    from bearing_jax.runs.model import Model
 
 _BATCH = 500
 """Of one point's recordings, placed in time together."""

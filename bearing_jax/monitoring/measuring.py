@@ -28,7 +28,7 @@ from bearing_jax.errors import InputError
 from bearing_jax.monitoring.reading import ANY_IMPACTS, Levels, Reading, Vitals
 
 if TYPE_CHECKING:
-    from bearing_jax.store.model import Model
+    from bearing_jax.runs.model import Model
 
 Draw = Callable[[Finding, Reading], bytes]
 _MOST_WORKERS = 4

@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from sklearn.manifold import TSNE
 
-from bearing_jax.store.features import Points
-from bearing_jax.store.history import Row
+Points = tuple[np.ndarray, np.ndarray]
+"""Features and their windows' labels."""
+Row = dict[str, Any]
 
 _MARKERS = {"source": "o", "target": "x"}
 

@@ -1,57 +1,84 @@
-"""What a user's own method and network must return, checked on shapes before anything trains."""
+"""What a method must give and be given. All is checked on shapes, while a step is traced."""
 
-import functools
+from collections.abc import Mapping
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 
 from bearing_jax.errors import InputError
-from bearing_jax.methods.method import Batch, Outputs
-from bearing_jax.models.layers import Mode
-from bearing_jax.training.step import Program
+from bearing_jax.hyperparameters import Hyperparameters
+from bearing_jax.methods.method import Batch, Method, Metrics
 
 _LOGGED_ALREADY = {"network", "step", "epoch", "loss", "train_accuracy", "target_accuracy"}
 
 
-def check_contract(program: Program, batch_size: int) -> None:
-    """An error that the user's code raises is passed on, with its traceback."""
-    method, outputs = program.method, _outputs(program, batch_size)
-    sizes = outputs.features.shape[1], outputs.logits.shape[1]
-    init = method.init
-    params = jax.eval_shape(lambda: init(jax.random.key(0), *sizes)) if init else {}
+def check_schedule(method: Method, config: Hyperparameters, steps: Any) -> None:
+    if steps is None and config.warmup:
+        raise InputError(f"The warmup of {method.name} is a share of the run: give its `steps`.")
+
+
+def check_mask(method: Method, trains: Mapping[str, bool], params: Mapping[str, Any]) -> None:
+    if not isinstance(trains, Mapping) or trains.keys() != params.keys():
+        raise InputError(f"The mask of {method.name} must map each parameter's name to a bool.")
+
+
+def check_own_arrays(method: Method, params: Any, state: Any) -> None:
     if not all(map(_is_real, jax.tree.leaves(params))):
-        raise InputError(f"The init of the method {method.name} must give floating-point arrays.")
-    labels, progress = jax.ShapeDtypeStruct((batch_size,), "i4"), jax.ShapeDtypeStruct((), "f4")
-    batch = Batch._make([outputs, labels, outputs, progress, labels])
-    match jax.eval_shape(lambda b, p: method.loss(b, p, program.loss), batch, params):
-        case (loss, dict() as logged) if _is_real(loss) and _is_scalar(loss):
-            problems = [
-                f"logs {name!r}, which the trainer logs itself. Rename it."
-                for name in sorted(_LOGGED_ALREADY.intersection(logged))
-            ] + [
-                f"logs {name!r}, which is not a scalar with a name. Log its mean, say."
-                for name, value in logged.items()
-                if not (isinstance(name, str) and _is_scalar(value))
-            ]
-        case _:
-            problems = ["must return a floating-point scalar and a dictionary, as in `loss, {}`."]
-    if problems:
-        raise InputError(f"The loss of the method {method.name} {problems[0]}")
-
-
-def _outputs(program: Program, batch_size: int) -> Outputs:
-    network, windows = program.network, jax.ShapeDtypeStruct((1, batch_size, program.window), "f4")
-    apply = functools.partial(network.apply, mode=Mode(program.backend))
-    logits, features, _ = jax.eval_shape(apply, network.shapes, windows)
-    leading = windows.shape[:2]
-    if logits.shape != (*leading, network.num_classes) or features.shape[:-1] != leading:
         raise InputError(
-            f"For windows of shape {windows.shape}, the network {network.config.name} gives logits "
-            f"{logits.shape} and features {features.shape}. Both must keep the first two axes and "
-            f"have one more, which for the logits is the {network.num_classes} classes."
+            f"The init of the method {method.name} must give floating-point arrays. What does not "
+            "train belongs in its init_state."
         )
-    return Outputs(*jax.eval_shape(lambda x, y: (x[0], y[0]), logits, features))
+    types = [jnp.result_type(leaf) for leaf in jax.tree.leaves(state)]
+    if any(jnp.issubdtype(each, jax.dtypes.prng_key) for each in types):
+        raise InputError(f"The state of {method.name} holds a key. Use `batch.key` in its place.")
+
+
+def check_batch(method: Method, source: jax.Array, labels: jax.Array, target: Any) -> None:
+    if labels.shape != source.shape[:1] or not jnp.issubdtype(labels.dtype, jnp.integer):
+        raise InputError(
+            f"`labels` needs a class number for each of the {len(source)} source windows, and is "
+            f"{labels.dtype} of shape {labels.shape}."
+        )
+    if method.uses_target and target is None:
+        raise InputError(f"The method {method.name} adapts to a target: give step its `target`.")
+
+
+def check_same_form(method: Method, before: Any, after: Any) -> None:
+    first, second = (
+        jax.tree.map(lambda leaf: f"{jnp.result_type(leaf)}{jnp.shape(leaf)}", state)
+        for state in (before, after)
+    )
+    if first != second:
+        raise InputError(
+            f"The update_state of {method.name} must keep its state's types and shapes."
+        )
+
+
+def checked_loss(
+    method: Method, batch: Batch, params: Any, config: Hyperparameters
+) -> tuple[jax.Array, Metrics]:
+    before = jax.tree.leaves((params, batch.state))
+    result = method.loss(batch, params, config)
+    if list(map(id, jax.tree.leaves((params, batch.state)))) != list(map(id, before)):
+        problem = "changes its arguments, which would be lost. Use init_state and update_state."
+    else:
+        problem = _problem_with(result)
+    if problem:
+        raise InputError(f"The loss of the method {method.name} {problem}")
+    return result
+
+
+def _problem_with(result: Any) -> str:
+    match result:
+        case (loss, dict() as logged) if _is_real(loss) and _is_scalar(loss):
+            for name, value in logged.items():
+                if name in _LOGGED_ALREADY:
+                    return f"logs {name!r}, which the trainer logs itself. Rename it."
+                if not (isinstance(name, str) and _is_scalar(value)):
+                    return f"logs {name!r}, which is not a scalar with a name. Log its mean, say."
+            return ""
+    return "must return a floating-point scalar and a dictionary, as in `loss, {}`."
 
 
 def _is_scalar(value: Any) -> bool:

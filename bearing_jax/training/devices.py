@@ -12,58 +12,48 @@ from bearing_jax.errors import InputError
 
 
 @dataclass(frozen=True)
-class Team:
-    """The devices that train one run. Teams that share no device can run at once."""
+class Devices:
+    """Those that train one run. Runs that share no device can train at once."""
 
-    devices: tuple[Any, ...] = field(default_factory=lambda: tuple(jax.devices()))
+    all: tuple[Any, ...] = field(default_factory=lambda: tuple(jax.devices()))
 
     @property
     def local(self) -> tuple[Any, ...]:
-        return tuple(each for each in self.devices if each.process_index == jax.process_index())
+        return tuple(each for each in self.all if each.process_index == jax.process_index())
 
     @property
     def spans_processes(self) -> bool:
-        """Such a team must take in all of them."""
-        return self.local != self.devices
+        """If so, they must take in all of them."""
+        return self.local != self.all
 
     @property
     def is_lead(self) -> bool:
         """Only the lead process touches the workdir, so hosts need not share a file system."""
         return not self.spans_processes or jax.process_index() == 0
 
-    def mesh_for(self, batch_size: int) -> Mesh | None:
-        """As many devices as divide the batch evenly, or None if that is one."""
-        size = len(self.devices)
+    def mesh_for(self, batch_size: int) -> Mesh:
+        """Of as many as divide the batch evenly."""
+        size = len(self.all)
         count = max(count for count in range(1, size + 1) if batch_size % count == 0)
         if count < size and self.spans_processes:
             raise InputError(
                 f"config.train.batch_size is {batch_size}; with several processes it must be a "
                 f"multiple of their {size} devices."
             )
-        if count == 1:
-            return None
-        return Mesh(np.array(self.devices[:count]), ("windows",), axis_types=(AxisType.Auto,))
-
-    def replicate(self, tree: Any, mesh: Mesh | None) -> Any:
-        """Puts a copy of a tree on each device. All processes must pass the same values."""
-        if mesh is None:
-            return jax.device_put(tree, self.local[0])
-        sharding = NamedSharding(mesh, PartitionSpec())
-        if not self.spans_processes:
-            return jax.device_put(tree, sharding)
-        return jax.tree.map(
-            lambda leaf: jax.make_array_from_process_local_data(sharding, np.asarray(leaf)), tree
-        )
+        return Mesh(np.array(self.all[:count]), ("windows",), axis_types=(AxisType.Auto,))
 
     def from_lead(self, tree: Any) -> Any:
         return multihost_utils.broadcast_one_to_all(tree) if self.spans_processes else tree
 
-    def all_agree(self, digest: bytes) -> bool:
-        """Whether every process passes the same 32 bytes. Each must call this once."""
-        if not self.spans_processes:
-            return True
-        mine = np.frombuffer(digest, np.uint8)
-        return bool((multihost_utils.process_allgather(mine) == mine).all())
+
+def replicate(tree: Any, mesh: Any) -> Any:
+    """Puts a copy of a tree on each device. All processes must pass the same values."""
+    sharding = NamedSharding(mesh, PartitionSpec())
+    if sharding.is_fully_addressable:
+        return jax.device_put(tree, sharding)
+    return jax.tree.map(
+        lambda leaf: jax.make_array_from_process_local_data(sharding, np.asarray(leaf)), tree
+    )
 
 
 def local_copy(tree: Any) -> Any:

@@ -42,10 +42,10 @@ def test_a_selection_applies_to_given_manifests_unless_it_is_a_datasets_own(tmp_
     manifest = write_manifest(tmp_path / "rig", tiny_recordings(0))
     mine = DataConfig(DomainConfig(where="label=inner,outer"), DomainConfig(where="label=normal"))
     mine.label_by = "label,sample_rate"
-    source, target = read_domains(mine, manifest, manifest, None, Hints())
+    source, target, _ = read_domains(mine, manifest, manifest, None, Hints())
     assert [each.label for each in source] == ["inner_4000", "outer_4000"]
     assert [each.label for each in target] == ["normal_4000"]
-    source, target = read_domains(
+    source, target, _ = read_domains(
         load_config("attenresnet_cwru").data, manifest, None, None, Hints()
     )
     assert (len(source), target) == (3, [])

@@ -84,7 +84,7 @@ def test_another_file_is_never_replaced(model, tmp_path, contents):
 
 
 def test_an_export_that_disagrees_is_not_written(model, tmp_path, monkeypatch):
-    monkeypatch.setattr(exporting, "standardize", lambda window: window)
+    monkeypatch.setattr(exporting, "network_input", lambda window, form: window)
     with pytest.raises(DivergedError, match="differs from the live model"):
         export(model, tmp_path / "wrong")
     assert not list(tmp_path.iterdir())

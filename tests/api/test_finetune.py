@@ -143,7 +143,7 @@ def test_the_labelled_part_is_spread_over_a_class_s_recordings(settings, samples
         ({}, (None, None, None), "no labelled recordings"),
         ({}, ("normal",) * 3, "only one class"),
         ({"windows_per_class": 22}, "abc", "has only 21 windows"),
-        ({"frozen_blocks": (8,)}, "abc", r"blocks of attenresnet18 are \(0, 1"),
+        ({"frozen_blocks": (8,)}, "abc", r"network's blocks are \(0, 1"),
     ],
 )
 def test_what_cannot_be_fine_tuned_is_refused(tmp_path, settings, labels, message):

@@ -1,18 +1,24 @@
 """A researcher's own method or network, when it misbehaves or changes."""
 
 import dataclasses
+import json
+import types
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 import pytest
 from flax import nnx
 
-from bearing_jax import InputError, train
-from bearing_jax.api.user_code import describe_code
+from bearing_jax import InputError, Study, diagnose, load_model, methods, study, train
+from bearing_jax.cli.main import main
 from bearing_jax.config import ModelConfig
 from bearing_jax.methods import Method
-from bearing_jax.models.network import ARCHITECTURES
-from tests.support import tiny_config, tiny_recordings
+from bearing_jax.runs.history import read_history
+from bearing_jax.runs.registry import METHODS, NETWORKS
+from tests.support import TONES, StockNetwork, on_cpu, saved_weights, tiny_config, tiny_recordings
+
+DATA = {"source": tiny_recordings(0), "target": tiny_recordings(1)}
 
 
 class Interrupted(Exception):
@@ -26,8 +32,7 @@ def interrupt(progress):
 def run(workdir, method=None, network="cnn"):
     """Stops at the first report of progress, before the step is compiled."""
     config = dataclasses.replace(tiny_config(), model=ModelConfig(network, width=4))
-    data = {"source": tiny_recordings(0), "target": tiny_recordings(1)}
-    train(config, method=method, workdir=workdir / "run", on_progress=interrupt, **data)
+    train(config, method=method, workdir=workdir / "run", on_progress=interrupt, **DATA)
 
 
 @pytest.mark.parametrize(
@@ -61,36 +66,122 @@ class Unpooled(nnx.Module):
         return self.head(windows[..., None]), windows
 
 
-class Random(Unpooled):
-    def __init__(self, config, num_classes, rngs):
-        self.dropout = nnx.Dropout(0.5, rngs=rngs)
+class TooFew(nnx.Module):
+    def __init__(self, num_classes, *, rngs):
+        self.head = nnx.Linear(256, 2, rngs=rngs)
+
+    def __call__(self, windows):
+        return self.head(windows), windows
 
 
 @pytest.mark.parametrize(
-    ("network", "message"), [(Unpooled, "first two axes"), (Random, "holds dropout.rngs")]
+    ("network", "message"), [(Unpooled, "one axis more"), (TooFew, "2 logits")]
 )
 def test_a_network_of_the_wrong_form_is_refused(tmp_path, monkeypatch, network, message):
-    monkeypatch.setitem(ARCHITECTURES, "mine", network)
+    monkeypatch.setitem(NETWORKS, "mine", network)
     with pytest.raises(InputError, match=message):
         run(tmp_path, network="mine")
     assert not (tmp_path / "run").exists()
 
 
-def test_an_edited_loss_does_not_resume_the_old_one_s_run(tmp_path):
-    def weighing(weight):
-        return Method("mine", lambda batch, *_: (weight * batch.source.logits.mean(), {}))
+def small(**changes):
+    config = dataclasses.replace(tiny_config(), compare_source_only=False, **changes)
+    config.model, config.augment.enabled = ModelConfig("cnn", width=2), False
+    config.train.epochs, config.train.eval_every = 2, 0
+    return config
 
+
+def test_a_network_of_stock_layers_predicts_a_window_alone_as_among_others(tmp_path, monkeypatch):
+    monkeypatch.setitem(NETWORKS, "stock", StockNetwork)
+    config = small(method="source_only")
+    config.model.name, config.train.epochs, config.train.learning_rate = "stock", 10, 0.03
+    config.loss.margin, config.loss.divisor = 0, 1
+    assert train(config, workdir=tmp_path, figure=False, **DATA)["target"]["accuracy"] == 1
+    verdicts = diagnose(DATA["target"], load_model(tmp_path))
+    assert [max(each.probabilities, key=each.probabilities.get) for each in verdicts] == list(TONES)
+
+
+WEIGHT = 1.0
+SETTINGS = types.SimpleNamespace(weight=1.0)
+
+
+@jax.custom_vjp
+def scaled_gradient(x):
+    return x
+
+
+scaled_gradient.defvjp(lambda x: (x, None), lambda _, cotangent: (SETTINGS.weight * cotangent,))
+READS_A_GLOBAL = Method(
+    "mine", lambda batch, *_: (WEIGHT + scaled_gradient(jnp.sin(batch.source.logits)).mean(), {})
+)
+
+
+def test_a_value_that_the_loss_reads_from_anywhere_makes_another_run(tmp_path, monkeypatch):
+    def trained(workdir=None):
+        result = train(small(), method=READS_A_GLOBAL, workdir=workdir, figure=False, **DATA)
+        return result["workdir"], read_history(tmp_path / result["workdir"])[0]["loss"]
+
+    monkeypatch.chdir(tmp_path)
+    first, loss = trained()
+    assert trained() == (first, loss)
+    monkeypatch.setitem(globals(), "WEIGHT", 3.0)
+    second, later = trained()
+    assert second != first and later == pytest.approx(loss + 2)
+    monkeypatch.setattr(SETTINGS, "weight", -1.0)
+    with pytest.raises(InputError, match="a value that it reads"):
+        trained(second)
+
+
+def test_an_edit_of_a_built_in_method_makes_another_run(tmp_path, monkeypatch):
     for _ in range(2):
         with pytest.raises(Interrupted):
-            run(tmp_path, weighing(1.0))
-    with pytest.raises(InputError, match="code of your own method or network differs"):
-        run(tmp_path, weighing(2.0))
+            run(tmp_path, methods.mcc)
+    monkeypatch.setattr("bearing_jax.losses.mcc", lambda logits, temperature: logits.mean())
+    with pytest.raises(InputError, match="the code of its method"):
+        run(tmp_path, methods.mcc)
 
 
-def test_only_the_globals_that_code_reads_describe_it():
-    def described(**names):
-        return describe_code(eval("lambda batch: (batch.source, key)", names))
+def counting(step=1.0, label="steps"):
+    def loss(batch, params, config):
+        supervised = methods.classification(batch.source.logits, batch.labels, config)
+        return supervised, {label: batch.state, "domains": batch.domains.max() + 1}
 
-    first, second = jax.random.key(0), jax.random.key(1)
-    assert described(source="a", key=first) == described(source="b", key=first)
-    assert described(key=first) != described(key=second)
+    def update(count, weights, batch):
+        return count + step
+
+    own = {"init_state": lambda weights: 0.0, "update_state": update}
+    return Method("counting", loss, uses_target=False, after=methods.source_only(), **own)
+
+
+@on_cpu
+def test_a_method_s_state_and_phases_resume_exactly(tmp_path):
+    def stop(progress):
+        if progress.network == "counting" and progress.step >= 8:
+            raise Interrupted
+
+    options = {"method": counting, "figure": False, **DATA}
+    assert train(small(), workdir=tmp_path / "whole", **options)["steps"] == 32
+    with pytest.raises(Interrupted):
+        train(small(), workdir=tmp_path / "broken", on_progress=stop, **options)
+    assert train(small(), workdir=tmp_path / "broken", **options)["resumed_from_step"] == 24
+    assert [row["steps"] for row in read_history(tmp_path / "broken")[16:]] == list(range(16))
+    np.testing.assert_array_equal(*(saved_weights(tmp_path / e) for e in ("whole", "broken")))
+
+
+def test_a_factory_s_keywords_are_flags_and_columns(tmp_path, monkeypatch, tiny_flags, capsys):
+    monkeypatch.setitem(METHODS, "counting", counting)
+    settings = "method=counting model.name=cnn model.width=2 augment.enabled=false train.epochs=2"
+    flags = [*tiny_flags, *(f"--config.{each}" for each in settings.split())]
+    flags += [f"--workdir={tmp_path / 'run'}", tiny_flags[3].replace("--target", "--source")]
+    for flag, message in (("stepp=2", "counting has: step, label"), ("step=two", "like 1.0")):
+        assert main([*flags, f"--config.loss.{flag}"]) == 2
+        assert message in capsys.readouterr().err
+    assert main([*flags, "--config.loss.step=2", "--config.loss.label=twice"]) == 0
+    last = read_history(tmp_path / "run")[-1]
+    assert (last["twice"], last["domains"]) == (2 * (last["step"] - 1), 2)
+    assert json.loads((tmp_path / "run/run.json").read_text())["config"]["loss"]["step"] == 2
+
+    columns = {"counting": {}, "by three": {"method": "counting", "loss.step": 3}}
+    sweep = Study("sweep", small(), methods=columns, seeds=[0])
+    runs = study(sweep, workdir=tmp_path, figure=False, **DATA)["runs"][1:]
+    assert [read_history(tmp_path / each["folder"])[-1]["steps"] for each in runs] == [15, 45]

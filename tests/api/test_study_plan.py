@@ -1,14 +1,12 @@
 import dataclasses
-import functools
 
 import pytest
 
 from bearing_jax import Config, InputError, Study, load_config
 from bearing_jax.api.configs import load_study
-from bearing_jax.api.studies.plan import plan_study
-from bearing_jax.api.user_code import describe_code
-from bearing_jax.methods import METHODS, Method
-from bearing_jax.training.study_lanes import Queue
+from bearing_jax.methods import Method, dbda
+from bearing_jax.studies.grid import lay_out
+from bearing_jax.studies.lanes import Queue
 from tests.support import ROOT
 
 STUDY = Study(
@@ -21,7 +19,7 @@ STUDY = Study(
 
 
 def plan(overrides=None, tasks=None, methods=None, seeds=None, **changes):
-    return plan_study(dataclasses.replace(STUDY, **changes), overrides or {}, tasks, methods, seeds)
+    return lay_out(dataclasses.replace(STUDY, **changes), overrides or {}, tasks, methods, seeds)
 
 
 def columns(**choices):
@@ -31,7 +29,7 @@ def columns(**choices):
 def test_settings_go_base_then_task_then_method_then_user():
     found = columns(overrides={"train.epochs": 7})
     assert [
-        (name, each.method.name, each.config.model.width, each.config.train.epochs)
+        (name, each.config.method, each.config.model.width, each.config.train.epochs)
         for name, each in found.items()
     ] == [("source_only", "source_only", 2, 7), ("narrow", "dbda", 4, 7), ("wide", "dbda", 64, 7)]
     assert all(c.config.data.hop == 3 and not c.config.compare_source_only for c in found.values())
@@ -39,10 +37,10 @@ def test_settings_go_base_then_task_then_method_then_user():
 
 
 def test_chosen_methods_keep_the_studys_own_baseline():
-    own = Method("own", METHODS["dbda"].loss)
+    own = Method("own", dbda().loss)
     written = {"plain": {"method": "source_only", "model.width": 4}, "wide": {"model.width": 64}}
     study = dataclasses.replace(STUDY, methods=written)
-    cells = plan_study(study, {}, ["b"], ["wide", "dbda", own], None).cells
+    cells = lay_out(study, {}, ["b"], ["wide", "dbda", own], None).cells
     assert [(each.column, each.config.method, each.config.model.width) for each in cells] == [
         ("plain", "source_only", 4),
         ("wide", "dbda", 64),
@@ -54,7 +52,7 @@ def test_chosen_methods_keep_the_studys_own_baseline():
 
 def test_a_column_named_after_a_method_runs_it():
     study = Study("s", Config(method="source_only"), methods={"dbda": {"loss.mu": 0.5}})
-    assert plan_study(study, {}, None, None, None).cells[-1].method.name == "dbda"
+    assert lay_out(study, {}, None, None, None).cells[-1].config.method == "dbda"
 
 
 def test_a_published_mean_is_not_shown_for_a_part_of_the_tasks():
@@ -77,6 +75,7 @@ def test_a_published_mean_is_not_shown_for_a_part_of_the_tasks():
         ({"overrides": {"method": "dbda"}}, "--methods"),
         ({"overrides": {"train.epoch": 1}}, "choose from: epochs"),
         ({"overrides": {"loss.mu": 2}}, "Task a, method source_only: config.loss.mu"),
+        ({"overrides": {"loss.muu": 0.5}}, "loss.muu is not a setting of any"),
         ({"published": {("a", "wdie"): 0.9}}, "no .task, method."),
         ({"published": {("a", "wide"): 90}}, "a fraction"),
     ],
@@ -89,7 +88,7 @@ def test_a_mistake_gets_one_message(choices, message):
 def test_every_shipped_study_is_found_by_name_and_plans():
     assert load_study("attenresnet_cwru").base == load_config("attenresnet_cwru")
     for path in (ROOT / "configs/studies").glob("[a-z]*.py"):
-        assert plan_study(load_study(path.stem), {}, None, None, None).cells
+        assert lay_out(load_study(path.stem), {}, None, None, None).cells
         with pytest.raises(InputError, match="is a study"):
             load_config(path)
 
@@ -100,32 +99,6 @@ def test_a_colon_passes_an_argument_unless_a_file_has_that_name(tmp_path):
         (tmp_path / name).write_text(code)
     names = [load_study(tmp_path / name).name for name in ("c.py", "c.py:paper", "c.py:own")]
     assert names == ["short", "paper", "file"]
-
-
-CODE = """
-import jax
-WEIGHT = 1.0
-def helper(x): return x + 2
-def make(scale):
-    def loss(x, power=2): return WEIGHT * scale * jax.jit(helper)(x) ** power
-    return loss
-class Net:
-    def __call__(self, x): return x - 5
-made = [make(3), Net]
-"""
-
-
-def described(code):
-    namespace = {"__name__": "researcher"}
-    exec(code, namespace)
-    return describe_code([functools.partial(each) for each in namespace["made"]])
-
-
-@pytest.mark.parametrize(
-    "edit", [("1.0", "0.5"), ("x + 2", "x * 2"), ("(3)", "(4)"), ("r=2", "r=1"), ("- 5", "- 6")]
-)
-def test_an_edit_of_the_researchers_code_shows(edit):
-    assert described(CODE.replace(*edit)) != described(CODE) == described(f"# Notes\n\n{CODE}")
 
 
 def test_lanes_keep_to_their_own_method_and_then_help():

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import re
 import shutil
 
 import filelock
@@ -9,8 +10,8 @@ import numpy as np
 import pytest
 
 from bearing_jax import DivergedError, InputError, diagnose, train
-from bearing_jax.methods import SOURCE_ONLY, Method
-from bearing_jax.store.history import read_history
+from bearing_jax.methods import Method, source_only
+from bearing_jax.runs.history import read_history
 from tests.support import on_cpu, saved_weights, tiny_config, tiny_recordings
 
 
@@ -30,7 +31,7 @@ def test_a_run_learns_and_records_what_it_is(tiny_run):
     sizes = ("steps", "resumed_from_step", "batch_size", "window", "labelled_target_windows")
     assert [result[name] for name in sizes] == [48, 0, 16, 256, 0]
     record = json.loads((tiny_run / "run.json").read_text())
-    assert record["format_version"] == 1
+    assert record["format_version"] == 2
     assert record["classes"] == ["inner", "normal", "outer"]
     assert record["config"]["train"]["learning_rate"] == 3e-3
     assert record["versions"]["jax"] == jax.__version__
@@ -60,7 +61,7 @@ def test_checkpoints_follow_the_clock_by_default(tmp_path, monkeypatch):
     config = tiny_config()
     config.train.checkpoint_every = None
     for seconds, steps in ((3600, {"48"}), (0, {"40", "48"})):
-        monkeypatch.setattr("bearing_jax.training.loop._CHECKPOINT_SECONDS", seconds)
+        monkeypatch.setattr("bearing_jax.runs.loop._CHECKPOINT_SECONDS", seconds)
         run(tmp_path / str(seconds), config)
         assert {each.name for each in tmp_path.glob(f"{seconds}/checkpoints/dbda/*")} == steps
 
@@ -73,7 +74,7 @@ def test_a_target_may_lack_classes(tmp_path):
 def test_the_source_only_network_never_sees_the_target(tmp_path):
     config = tiny_config()
     assert run(tmp_path / "both", config)["source_only"]["accuracy"] > 0.9
-    run(tmp_path / "alone", method=SOURCE_ONLY, target=None)
+    run(tmp_path / "alone", method=source_only(), target=None)
     beside = saved_weights(tmp_path / "both", "source_only")
     np.testing.assert_array_equal(beside, saved_weights(tmp_path / "alone"))
 
@@ -149,6 +150,18 @@ def test_a_workdir_with_another_run_is_refused_and_left_alone(tiny_run):
     with pytest.raises(InputError, match="the target recordings or their labels differ"):
         run(tiny_run, target=tiny_recordings(2))
     assert contents() == before
+
+
+def test_a_step_that_would_not_fit_is_refused_with_a_batch_size_that_does(tmp_path, monkeypatch):
+    config = tiny_config()
+    config.model.name, config.method, config.train.batch_size = "cnn", "source_only", 4096
+    config.train.epochs, config.augment.enabled = 1, False
+    monkeypatch.setattr("bearing_jax.runs.memory.host_bytes", lambda: 70_000_000)
+    with pytest.raises(InputError, match=r"0\.07 GB is free.*batch_size=\d+") as refusal:
+        run(tmp_path / "run", config)
+    assert not (tmp_path / "run").exists()
+    config.train.batch_size = int(re.findall(r"batch_size=(\d+)", str(refusal.value))[0])
+    assert run(tmp_path / "run", config)["batch_size"] >= 128
 
 
 def test_other_files_and_other_processes_are_respected(tmp_path):

@@ -10,7 +10,7 @@ import time
 import numpy as np
 import pytest
 
-from bearing_jax.store.history import read_history
+from bearing_jax.runs.history import read_history
 from tests.support import command, launch, on_cpu, relative_error, saved_weights
 
 pytestmark = on_cpu

@@ -7,15 +7,19 @@ import jax
 import numpy as np
 import pytest
 
-from bearing_jax.config import ModelConfig
+from bearing_jax.backend import Backend
+from bearing_jax.config import DataConfig, ModelConfig
+from bearing_jax.data.simulated import simulated_domains
 from bearing_jax.data.task import build_task
-from bearing_jax.methods import METHODS, Batch, Outputs
-from bearing_jax.models.network import ARCHITECTURES
-from bearing_jax.training.devices import Team
-from bearing_jax.training.phases import phases_for
-from bearing_jax.training.step import STEPS_PER_CALL, compiled_steps, init_state, train_steps
-from bearing_jax.training.step import _init_state as _initial
-from tests.support import flat, on_cpu, tiny_config, tiny_recordings
+from bearing_jax.hyperparameters import Hyperparameters
+from bearing_jax.methods import Batch, Outputs
+from bearing_jax.models import Mode
+from bearing_jax.runs.anchoring import find_anchors
+from bearing_jax.runs.phases import make_phase, make_sampler
+from bearing_jax.runs.program import init_state, scanned, take_steps
+from bearing_jax.runs.registry import METHODS, NETWORKS, make_method
+from bearing_jax.training.devices import Devices, replicate
+from tests.support import flat, on_cpu, quickly, tiny_config, tiny_recordings
 
 # A method sees only a network's outputs, so each needs compiling with one partner only.
 PAIRS = [(method, "cnn", "waveform") for method in METHODS] + [
@@ -26,25 +30,23 @@ PAIRS = [(method, "cnn", "waveform") for method in METHODS] + [
 
 
 @functools.cache
-def task(labels=("inner", "normal", "outer")):
-    pairs = zip(tiny_recordings(1), labels, strict=True)
-    target = [dataclasses.replace(each, label=label) for each, label in pairs]
-    return build_task(tiny_recordings(0), target, tiny_config().data)
+def task():
+    return build_task(tiny_recordings(0), tiny_recordings(1), tiny_config().data)
 
 
-def phase(method, network="cnn", input="waveform", data=None):
+def phase(name, network="cnn", input="waveform", width=4):
     config = tiny_config()
-    config.model = ModelConfig(network, input, width=4)
+    config.model = ModelConfig(network, input, width=width)
     config.loss.warmup, config.augment.enabled = 0.0, False
-    team, anchors = Team(tuple(jax.devices()[:1])), ["inner", None, "outer"]
-    return phases_for(config, data or task(), METHODS[method], team, anchors)[0]
+    method = make_method(name, config)
+    extras = {"anchors": ["inner", None, "outer"]} if method.anchored else {}
+    return make_phase(config, task(), method, extras, {}).on(Devices(tuple(jax.devices()[:1])))
 
 
 def take(phase, state, first, count):
-    state, signal = phase.program.team.replicate((state, phase.schedule.buffer()), None)
-    return jax.device_get(
-        train_steps(phase.program, state, signal, phase.schedule.plan(first, count))
-    )
+    state, signal = replicate((state, phase.sampler.buffer()), phase.program.mesh)
+    draws = phase.sampler.draw(0, first, count)
+    return jax.device_get(take_steps(phase.program, state, signal, draws, phase.sampler.pace))
 
 
 @on_cpu
@@ -61,26 +63,42 @@ def test_it_trains_with_one_trace_and_resumes_exactly(method, network, input):
     np.testing.assert_array_equal(flat(resumed), flat(unbroken))
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if name != "finetune"])
-@pytest.mark.parametrize("labels", [("outer", "inner", "cage"), (None, None, None)])
-def test_no_step_is_given_anything_that_depends_on_target_labels(method, labels):
-    true, other = phase(method), phase(method, data=task(labels))
-    assert true.program == other.program
-    given = [(each.schedule.plan(0, 30), each.schedule.buffer()) for each in (true, other)]
-    jax.tree.map(np.testing.assert_array_equal, *given)
+@functools.cache
+def machines(relabelled):
+    """With speeds and bearings, so that the anchors are found as in a run."""
+    source, target = simulated_domains()
+    labels = {"true": [each.label for each in target], "absent": [None] * len(target)}
+    labels["shuffled"] = np.roll(labels["true"], 1)
+    pairs = zip(target, labels[relabelled], strict=True)
+    return build_task(source, [dataclasses.replace(e, label=n) for e, n in pairs], DataConfig())
 
 
-@pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
-def test_gradients_are_finite_on_degenerate_batches(method):
+@pytest.mark.parametrize("name", [name for name in METHODS if name != "finetune"])
+def test_no_step_is_given_anything_that_depends_on_target_labels(name):
+    method = make_method(name, config := tiny_config())
+
+    def given(relabelled):
+        extras, _ = find_anchors(method, data := machines(relabelled))
+        assert any(extras.get("anchors", ())) == method.anchored
+        sampler, classes = make_sampler(config, data, method, extras)
+        return sampler.draw(0, 0, 30), sampler.buffer(), sampler.pace, classes
+
+    for relabelled in ("shuffled", "absent"):
+        jax.tree.map(np.testing.assert_array_equal, given(relabelled), given("true"))
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_gradients_are_finite_on_degenerate_batches(name):
+    method = make_method(name, tiny_config())
     params = method.init(jax.random.key(0), 5, 3) if method.init else {}
     labels, none = np.array([0, 0, 0, 1], "i4"), np.full(4, -1, "i4")
 
-    @jax.jit
+    @quickly
     @jax.value_and_grad
     def gradient(trained):
         source, target, params = trained
-        batch = Batch(source, labels, target, np.float32(0.5), none)
-        return method.loss(batch, params, tiny_config().loss)[0]
+        batch = Batch(source, labels, target, np.float32(0.5), extras={"anchors": none})
+        return method.loss(batch, params, Hyperparameters(**method.hyperparameters))[0]
 
     rng = np.random.default_rng(0)
     outputs = Outputs(rng.standard_normal((4, 3), "f4"), rng.standard_normal((4, 5), "f4"))
@@ -91,12 +109,16 @@ def test_gradients_are_finite_on_degenerate_batches(method):
             assert np.isfinite(flat(gradient((scaled, target, params)))).all(), scale
 
 
-@pytest.mark.parametrize("network", ARCHITECTURES)
-def test_every_network_lowers_for_cuda_with_a_method_that_has_parameters(network):
-    run = phase("cdan", network)
-    gpu = dataclasses.replace(run.program.backend, platform="gpu", precision="float32")
-    program = dataclasses.replace(run.program, backend=gpu)
-    state = jax.eval_shape(lambda: _initial(program, np.uint32(0)))
-    arguments = state, run.schedule.buffer(), run.schedule.plan(0, STEPS_PER_CALL), np.int32(1)
-    text = compiled_steps(program).trace(*arguments).lower(lowering_platforms=("cuda",)).as_text()
-    assert "callback" not in text
+@pytest.mark.parametrize("network", NETWORKS)
+def test_every_network_lowers_for_cuda_as_it_runs_by_default(network, monkeypatch):
+    # JAX asks the machine for these two while it traces.
+    attention = "jax._src.cudnn.fused_attention_stablehlo"
+    monkeypatch.setattr(f"{attention}.check_cudnn_version", lambda: 91000)
+    monkeypatch.setattr(f"{attention}.check_compute_capability", lambda capability: True)
+    run = phase("cdan", network, width=32)
+    for has_bfloat16 in (True, False) if network == "attenresnet18" else (True,):
+        mode = Mode.fastest("auto" if has_bfloat16 else "bfloat16", Backend("gpu", has_bfloat16))
+        traced = scanned(dataclasses.replace(run.program, mode=mode), run.sampler.buffer_size)
+        text = traced.lower(lowering_platforms=("cuda",)).as_text()
+        assert "bf16" in text and "callback" not in text
+        assert ("__cudnn$fmha" in text) == (has_bfloat16 and network == "attenresnet18")

@@ -1,25 +1,21 @@
-import dataclasses
-
 import jax
 import numpy as np
 import pytest
 from flax import nnx
 
-from bearing_jax import backend, load_model
-from bearing_jax.config import ModelConfig
-from bearing_jax.models import attenresnet
+from bearing_jax import load_model
+from bearing_jax.models import AttenResNet18, Mode, attenresnet
 from bearing_jax.models.inference import predict, recompute_statistics
-from bearing_jax.models.layers import ConvNorm, Mode
-from bearing_jax.models.network import network_named
+from bearing_jax.models.layers import ConvNorm
+from bearing_jax.models.network import Network
 from tests.support import relative_error
 
 
-def shapes(config, length):
-    network = network_named(config, 4)
-    weights = jax.eval_shape(network.init, np.uint32(0))
-    windows = jax.ShapeDtypeStruct((1, 5, length), "f4")
-    mode = Mode(backend.Backend("cpu"))
-    return weights, jax.eval_shape(lambda w, x: network.apply(w, x, mode), weights, windows)
+def shapes(length, **options):
+    network = Network(lambda rngs: AttenResNet18(4, rngs=rngs, **options))
+    windows = jax.ShapeDtypeStruct((5, length), "f4")
+    outputs = jax.eval_shape(lambda w, x: network.predict(w, x, Mode()), network.shapes, windows)
+    return network.shapes, outputs
 
 
 def test_blocks_have_the_sizes_of_the_papers_table(monkeypatch):
@@ -30,28 +26,30 @@ def test_blocks_have_the_sizes_of_the_papers_table(monkeypatch):
         return out
 
     monkeypatch.setattr(attenresnet.BasicBlock, "__call__", recording)
-    weights, _ = shapes(ModelConfig(), 2000)
+    weights, _ = shapes(2000)
     assert sizes[1::2] == [(500, 32), (250, 64), (125, 128), (63, 256)]
     assert sum(each.size for each in weights.params.values()) == pytest.approx(1.05e6, rel=0.01)
 
 
 @pytest.mark.parametrize(("length", "attention"), [(32, True), (1023, False), (10_000, True)])
 def test_any_length_with_or_without_attention(length, attention):
-    weights, (logits, features, _) = shapes(ModelConfig(attention=attention), length)
-    assert (logits.shape, features.shape) == ((1, 5, 4), (1, 5, 256))
+    weights, (logits, features) = shapes(length, attention=attention)
+    assert (logits.shape, features.shape) == ((5, 4), (5, 256))
     assert any("attention" in name for name in weights.params) == attention
 
 
 def test_a_folded_norm_predicts_what_a_separate_one_does():
-    layer, mode = ConvNorm(3, 5, 3, 2, nnx.Rngs(0)), Mode(backend.detect("float32"))
-    x = np.random.default_rng(0).standard_normal((1, 4, 20, 3), "f4") + 2
-    trained = layer(x, dataclasses.replace(mode, momentum=0.0))
-    assert relative_error(layer(x, mode), trained) < 1e-5
-    assert relative_error(layer.norm(layer.conv(x, mode), mode), trained) < 1e-5
+    layer = ConvNorm(3, 5, 3, 2, nnx.Rngs(0))
+    x = np.random.default_rng(0).standard_normal((4, 20, 3), "f4") + 2
+    layer.norm.momentum = 0.0
+    trained = layer(x)
+    layer.eval()
+    assert relative_error(layer(x), trained) < 1e-5
+    assert relative_error(layer.norm(layer.conv(x)), trained) < 1e-5
 
 
 def test_a_prediction_does_not_depend_on_its_batch(tiny_run):
-    model = load_model(tiny_run).classifiers["dbda"]._replace(backend=backend.detect("float32"))
+    model = load_model(tiny_run).classifiers["dbda"]._replace(mode=Mode.fastest("float32"))
     windows = np.random.default_rng(0).standard_normal((700, 256), "f4")
     together, alone = predict(model, windows)[0], predict(model, windows[699:])[0]
     assert relative_error(alone, together[699:]) < 1e-4

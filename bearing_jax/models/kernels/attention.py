@@ -6,8 +6,9 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 
-from bearing_jax.backend import Backend
-from bearing_jax.models.kernels.memory import as_float, in_chunks, matmul, pack, stored, swapped
+from bearing_jax.models import plain
+from bearing_jax.models.kernels.memory import as_float, barrier, in_chunks, matmul, pack, swapped
+from bearing_jax.models.mode import Mode
 
 _CACHED_SCORES = 2**19
 _HELD_SCORES = 2**26
@@ -16,17 +17,19 @@ _NARROW_HEAD = 8
 _WIDEST_FUSED_HEAD = 128
 
 
-def attend(query: jax.Array, key: jax.Array, value: jax.Array, backend: Backend) -> jax.Array:
-    """softmax(query key^T) value, for arrays of shape (..., length, width)."""
-    q, k, v = (a.astype(backend.dtype).reshape(-1, *a.shape[-2:]) for a in (query, key, value))
+def attend(query: jax.Array, key: jax.Array, value: jax.Array, mode: Mode) -> jax.Array:
+    q, k, v = (a.astype(mode.dtype).reshape(-1, *a.shape[-2:]) for a in (query, key, value))
     width = v.shape[-1]
-    if backend.fused_attention and width % 8 == 0 and q.shape[-1] < width <= _WIDEST_FUSED_HEAD:
+    if mode.kernels == "plain":
+        q, k, v = (plain.rounded(a, mode.precision) for a in (q, k, v))
+    if mode.kernels == "cudnn" and width % 8 == 0 and q.shape[-1] < width <= _WIDEST_FUSED_HEAD:
         out = _fused(q, k, v)
-    elif backend.on_cpu:
-        out = _chunked(q, k, v, backend.precision)
+    elif mode.kernels == "cpu":
+        out = _chunked(q, k, v, mode.precision)
     else:
         limit = _HELD_SCORES // q.shape[1] ** 2
-        out = in_chunks(_plain if len(q) <= limit else jax.checkpoint(_plain), limit, q, k, v)
+        function = plain.attend if len(q) <= limit else jax.checkpoint(plain.attend)
+        out = in_chunks(function, limit, q, k, v)
     return out.reshape(value.shape)
 
 
@@ -40,11 +43,6 @@ def _fused(query: jax.Array, key: jax.Array, value: jax.Array) -> jax.Array:
         query, key = query.at[..., -1].set(1), key.at[:, -1, -1].set(-(2.0**15))
     heads = (a[:, :, None] for a in (query, key, value))
     return jax.nn.dot_product_attention(*heads, scale=1.0, implementation="cudnn")[:, :length]
-
-
-def _plain(query: jax.Array, key: jax.Array, value: jax.Array) -> jax.Array:
-    scores = jnp.matmul(query, key.mT, precision="highest", preferred_element_type=jnp.float32)
-    return jnp.matmul(jax.nn.softmax(scores).astype(value.dtype), value, precision="highest")
 
 
 def _scores(keys: jax.Array, queries: jax.Array, precision: str) -> jax.Array:
@@ -63,8 +61,8 @@ def _chunked(query: jax.Array, key: jax.Array, value: jax.Array, precision: str)
 
 def _forward(query: jax.Array, key: jax.Array, value: jax.Array, precision: str) -> tuple[Any, Any]:
     def chunk(keys: jax.Array, queries: jax.Array, values: jax.Array) -> tuple[jax.Array, ...]:
-        scores = stored(_scores(keys, queries, precision))
-        peak = stored(scores.max(-2, keepdims=True))
+        scores = barrier(_scores(keys, queries, precision))
+        peak = barrier(scores.max(-2, keepdims=True))
         return matmul(values, pack(jnp.exp(scores - peak), precision)), peak
 
     def long_chunk(keys: jax.Array, queries: jax.Array, values: jax.Array) -> Any:
@@ -72,7 +70,7 @@ def _forward(query: jax.Array, key: jax.Array, value: jax.Array, precision: str)
 
         def some(part: jax.Array) -> list[jax.Array]:
             results = chunk(keys, swapped(part.swapaxes(0, 1)), values)
-            return [jnp.moveaxis(stored(each), -1, 0) for each in results]
+            return [jnp.moveaxis(barrier(each), -1, 0) for each in results]
 
         results = in_chunks(some, _CACHED_SCORES // length, jnp.moveaxis(queries, -1, 0))
         return [jnp.moveaxis(each, 0, -1) for each in results]
@@ -91,20 +89,20 @@ def _forward(query: jax.Array, key: jax.Array, value: jax.Array, precision: str)
 def _backward(precision: str, saved: Any, cotangent: jax.Array) -> tuple[jax.Array, ...]:
     """Computes the weights again, and arranges every product so that no scores are transposed.
 
-    `pull` is the cotangent, and an array named `across` has its positions along the last axis.
+    `ct` is the cotangent, and an array named `across` has its positions along the last axis.
     """
 
     def chunk(*arrays: jax.Array) -> tuple[jax.Array, ...]:
-        keys, queries, log_total, mean_pull, q, keys_across, v, pull, pull_across = arrays
+        keys, queries, log_total, mean_ct, q, keys_across, v, ct, ct_across = arrays
         weights = jnp.exp(_scores(keys, queries, precision) - log_total)
-        weights = stored(as_float(pack(weights, precision)))
-        slopes = pack(weights * (matmul(v, pull_across) - mean_pull), precision)
-        return matmul(keys_across, slopes), matmul(slopes, q), matmul(weights, pull)
+        weights = barrier(as_float(pack(weights, precision)))
+        slopes = pack(weights * (matmul(v, ct_across) - mean_ct), precision)
+        return matmul(keys_across, slopes), matmul(slopes, q), matmul(weights, ct)
 
     query, queries, key, v, out, log_total = saved
-    mean_pull = (cotangent * out).sum(-1)[:, None]
-    q, k, pull = (pack(a, precision) for a in (query, key, cotangent))
-    arrays = key, queries, log_total, mean_pull, q, swapped(k), v, pull, swapped(pull)
+    mean_ct = (cotangent * out).sum(-1)[:, None]
+    q, k, ct = (pack(a, precision) for a in (query, key, cotangent))
+    arrays = key, queries, log_total, mean_ct, q, swapped(k), v, ct, swapped(ct)
     limit = _CACHED_SCORES // key.shape[1] ** 2
     across, key_gradient, value_gradient = in_chunks(chunk, limit, *arrays)
     return swapped(across), key_gradient, value_gradient

@@ -7,21 +7,27 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from bearing_jax.backend import Backend
-from bearing_jax.models.kernels.memory import matmul, pack, stored, swapped
+from bearing_jax.models import plain
+from bearing_jax.models.kernels.memory import barrier, matmul, pack, swapped
+from bearing_jax.models.mode import Mode
 
 _FEW_VALUES = 2**18
 _LAYOUT = ("NWC", "WIO", "NWC")
 
 
-def convolve(x: jax.Array, kernel: jax.Array, stride: int, backend: Backend) -> jax.Array:
+def convolve(x: jax.Array, kernel: jax.Array, stride: int, mode: Mode) -> jax.Array:
     """Convolves (..., length, in) with a float32 kernel (taps, in, out)."""
-    x = x.astype(backend.dtype)
+    x = x.astype(mode.dtype)
     flat = x.reshape(-1, *x.shape[-2:])
-    if backend.on_cpu:
-        out = _by_products(flat, kernel, stride, flat.shape[1], backend.precision)
+    if mode.kernels == "plain":
+        x, kernel = (plain.rounded(each, mode.precision) for each in (x, kernel))
+        return plain.convolve(x, kernel, stride)
+    if mode.kernels == "cpu":
+        out = _by_products(flat, kernel, stride, flat.shape[1], mode.precision)
     elif 1 in kernel.shape[:2] or x.size <= _FEW_VALUES:
-        return _thin(x, kernel.astype(x.dtype), stride)
+        # With one tap or one channel a product is several times faster than cuDNN. So it is with
+        # few values, where launches are the cost: a CUDA graph records products, but not cuDNN.
+        return plain.convolve(x, kernel.astype(x.dtype), stride)
     else:
         padding = [((len(kernel) - 1) // 2,) * 2]
         out = jax.lax.conv_general_dilated(
@@ -37,27 +43,13 @@ def convolve(x: jax.Array, kernel: jax.Array, stride: int, backend: Backend) -> 
     return out.reshape(*x.shape[:-2], *out.shape[1:])
 
 
-def _thin(x: jax.Array, kernel: jax.Array, stride: int) -> jax.Array:
-    """A plain product, for a GPU.
-
-    With one tap or one input channel it is several times faster than cuDNN. So it is with few
-    values, where launches are the cost: XLA records products in a CUDA graph, but not cuDNN.
-    """
-    taps = len(kernel)
-    padded = jnp.pad(x, [(0, 0)] * (x.ndim - 2) + [((taps - 1) // 2,) * 2, (0, 0)])
-    reach = padded.shape[-2] - taps + 1
-    shifted = [jax.lax.slice_in_dim(padded, i, i + reach, stride, x.ndim - 2) for i in range(taps)]
-    patches = jnp.concatenate(shifted, -1)
-    return jnp.matmul(patches, kernel.reshape(patches.shape[-1], -1), precision="highest")
-
-
 def _patches(x: jax.Array, taps: int, stride: int, before: int, count: int) -> jax.Array:
     """(windows * count, taps * channels): the samples under the kernel at each of its positions."""
     windows, length, channels = x.shape
     if taps == 1 and count == length:
         return x.reshape(-1, channels)
     after = max((count - 1) * stride + taps - before - length, 0)
-    padded = stored(jnp.pad(x, ((0, 0), (before, after), (0, 0))))
+    padded = barrier(jnp.pad(x, ((0, 0), (before, after), (0, 0))))
     starts = np.arange(windows)[:, None] * padded.shape[1] + np.arange(count) * stride
     # With channels last, a patch is one run of memory. A gather copies such runs whole, where
     # concatenated slices would compile to a loop over single numbers.
@@ -80,7 +72,7 @@ def _by_products(
 def _forward(
     x: jax.Array, kernel: jax.Array, stride: int, length: int, precision: str
 ) -> tuple[jax.Array, Any]:
-    x, kernel = stored(pack(x, precision)), stored(pack(kernel, precision))
+    x, kernel = barrier(pack(x, precision)), barrier(pack(kernel, precision))
     taps, _, features = kernel.shape
     padding = (taps - 1) // 2
     count = (length + 2 * padding - taps) // stride + 1
@@ -95,7 +87,7 @@ def _backward(
     taps, channels, features = kernel.shape
     padding = (taps - 1) // 2
     # Tied together, so that no copy of x is made early and held through the forward pass.
-    x, cotangent = stored((x, pack(cotangent, precision)))
+    x, cotangent = barrier((x, pack(cotangent, precision)))
 
     # The input's gradient is a convolution too, with `stride` samples taken as one wide sample.
     lead = -padding % stride

@@ -8,8 +8,10 @@ import jax.numpy as jnp
 import numpy as np
 from jax.experimental.layout import Layout, with_layout_constraint
 
+from bearing_jax.errors import InputError
 
-def stored(x: Any) -> Any:
+
+def barrier(x: Any) -> Any:
     """Computed once and written out, where XLA would compute it again inside each reader."""
     return jax.lax.optimization_barrier(x)
 
@@ -27,11 +29,11 @@ def in_chunks(function: Callable[..., Any], limit: int, *arrays: jax.Array) -> A
     size = next((size for size in range(limit, limit // 2, -1) if rows % size == 0), limit)
     whole = rows - rows % size
     chunks = [array[:whole].reshape(-1, size, *array.shape[1:]) for array in arrays]
-    results = jax.lax.map(lambda chunk: function(*map(stored, chunk)), chunks)
+    results = jax.lax.map(lambda chunk: function(*map(barrier, chunk)), chunks)
     results = jax.tree.map(lambda result: result.reshape(-1, *result.shape[2:]), results)
     if whole == rows:
         return results
-    rest = function(*(stored(array[whole:]) for array in arrays))
+    rest = function(*(barrier(array[whole:]) for array in arrays))
     return jax.tree.map(lambda *parts: jnp.concatenate(parts), results, rest)
 
 
@@ -42,9 +44,21 @@ def pack(x: jax.Array, precision: str) -> jax.Array:
     it again even to move it. It leaves integers alone.
     """
     x = x.astype(jnp.float32)
-    if precision == "float32":
-        return x
+    return x if precision == "float32" else _bfloat16_bits(x)
+
+
+@jax.custom_jvp
+def _bfloat16_bits(x: jax.Array) -> jax.Array:
     return ((x.view(jnp.uint32) + np.uint32(0x8000)) >> 16).astype(jnp.uint16)
+
+
+@_bfloat16_bits.defjvp
+def _refuse_derivative(primals: Any, tangents: Any) -> Any:
+    """JAX would take the derivative of bits to be zero."""
+    raise InputError(
+        "The CPU's bfloat16 kernels have a gradient and no further derivative. To differentiate "
+        "through a step, give make_trainer mode=models.Mode(), the plain forms."
+    )
 
 
 def as_float(packed: jax.Array) -> jax.Array:
@@ -64,13 +78,13 @@ def swapped(matrices: jax.Array) -> jax.Array:
     """A transposed copy, as an operand for `matmul`."""
     *batch, rows, columns = matrices.shape
     if matrices.dtype != jnp.uint16 or columns % 2:
-        return stored(_row_major(stored(matrices).mT))
+        return barrier(_row_major(barrier(matrices).mT))
     # A transpose moves one element at a time, so let each element carry two columns.
-    low, high = (half.astype(jnp.uint32) for half in jnp.split(stored(matrices), 2, axis=-1))
+    low, high = (half.astype(jnp.uint32) for half in jnp.split(barrier(matrices), 2, axis=-1))
     pairs = swapped(low | (high << 16))[..., None, :, :]
     shifts = np.array([0, 16], np.uint32).reshape((1,) * len(batch) + (2, 1, 1))
     halves = (pairs >> shifts).astype(jnp.uint16).view(jnp.bfloat16)
-    return stored(halves).reshape(*batch, columns, rows)
+    return barrier(halves).reshape(*batch, columns, rows)
 
 
 def _row_major(x: jax.Array) -> jax.Array:

@@ -1,0 +1,47 @@
+"""Chooses a run's method, and lets physics name the target's recordings for an anchored one."""
+
+from bearing_jax.data.task import Task
+from bearing_jax.diagnosis.anchors import anchor
+from bearing_jax.diagnosis.bundled import CLASSES
+from bearing_jax.diagnosis.familiar import summarise
+from bearing_jax.errors import InputError
+from bearing_jax.methods import Method
+from bearing_jax.runs.phases import ClassByRecording
+from bearing_jax.runs.registry import Maker
+
+
+def choose_method(choice: Maker | str, task: Task) -> tuple[Maker | str, tuple[str, ...]]:
+    """What "auto" stands for on this task, and notes for the user."""
+    if choice != "auto":
+        return choice, ()
+    if task.simulated:
+        return "dbda", ()
+    if obstacle := _obstacle(task):
+        return "dbda", (f"Physics cannot anchor the class names, since {obstacle}.",)
+    return "anchored", ()
+
+
+def find_anchors(method: Method, task: Task) -> tuple[ClassByRecording, tuple[str, ...]]:
+    """The step's `anchors`, if a phase asks for them, and notes for the user."""
+    if not any(each.anchored for each in method.phases):
+        return {}, ()
+    if obstacle := _obstacle(task):
+        raise InputError(f"The method {method.name} cannot be used, since {obstacle}.")
+    source = summarise(task.source.labelled_originals(), [])
+    anchors = [anchor(each, task.classes, source) for each in task.target.originals]
+    named = sum(map(bool, anchors))
+    note = f"Physics named {named} of the target's {len(anchors)} recordings."
+    return {"anchors": anchors}, (note,)
+
+
+def _obstacle(task: Task) -> str | None:
+    if task.target.has_added_noise:
+        return "physics would read the target without the noise that config.data.snr_db adds"
+    if others := [name for name in task.classes if name not in CLASSES]:
+        return f"the class {others[0]!r} is not one of {', '.join(CLASSES)}"
+    for each in task.target.originals:
+        if not each.rpm:
+            return f"{each.name} has no speed; give it with --rpm or in a manifest"
+        if not each.orders:
+            return f"{each.name} has no bearing; give --bearing or --orders, or use a manifest"
+    return None

@@ -1,0 +1,42 @@
+"""Cuts and augments one step's windows on the device."""
+
+import functools
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+
+from bearing_jax.config import Config
+from bearing_jax.dsp import augment
+from bearing_jax.models.inputs import network_input
+from bearing_jax.runs.sampling import Draws
+
+
+def cut_batch(signal: jax.Array, draws: Draws, window: int, run: Config) -> dict[str, Any]:
+    """The keywords of a trainer's `step`."""
+    config = run.augment
+
+    def one_window(
+        is_source: bool, start: jax.Array, stop: jax.Array, seed: jax.Array
+    ) -> jax.Array:
+        samples = augment.cut(signal, start, window)
+        if not config.enabled:
+            return samples
+        draw_key, noise_key = jax.random.split(jax.random.wrap_key_data(seed, impl="threefry2x32"))
+        stretch, shift, noise = jax.random.uniform(draw_key, (3,), jnp.float32, -1, 1)
+        if is_source and config.stretch:
+            factor = 1 + config.stretch * stretch
+            samples = augment.cut_stretched(signal, start, stop, window, factor)
+        if is_source and config.shift:
+            samples = augment.rotate(samples, jnp.round(config.shift * shift).astype(jnp.int32))
+        if config.noise:
+            low, high = config.source_snr_db if is_source else config.target_snr_db
+            samples = augment.add_noise(noise_key, samples, low + (high - low) * (noise + 1) / 2)
+        return samples
+
+    domains = [
+        jax.vmap(functools.partial(one_window, domain == 0))(*each)
+        for domain, each in enumerate(zip(draws.starts, draws.stops, draws.seeds, strict=True))
+    ]
+    inputs = network_input(jnp.stack(domains), run.model.input)
+    return dict(zip(("source", "target"), inputs, strict=False)) | draws.keywords

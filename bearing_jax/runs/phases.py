@@ -1,0 +1,95 @@
+"""The networks that a run trains, each with the windows that it may see."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bearing_jax.config import Config
+from bearing_jax.data.labelled import labelled_part
+from bearing_jax.data.task import Task
+from bearing_jax.errors import InputError
+from bearing_jax.methods import Method
+from bearing_jax.models.inference import Classifier, classifier
+from bearing_jax.models.network import Weights
+from bearing_jax.runs.program import Program, make_program
+from bearing_jax.runs.sampling import Sampler
+from bearing_jax.training.devices import Devices
+
+ClassByRecording = dict[str, list[str | None]]
+"""Further keywords of a step: for each of the target's recordings, a class's name or None."""
+
+
+@dataclass(frozen=True, eq=False)
+class Phase:
+    program: Program
+    sampler: Sampler
+    classes: tuple[str, ...]
+    devices: Devices = dataclasses.field(default_factory=Devices)
+
+    @property
+    def name(self) -> str:
+        return self.program.method.name
+
+    def on(self, devices: Devices) -> "Phase":
+        mesh = devices.mesh_for(self.sampler.config.batch_size)
+        program = dataclasses.replace(self.program, mesh=mesh)
+        return dataclasses.replace(self, program=program, devices=devices)
+
+    def classifier(self, weights: Weights) -> Classifier:
+        program, local = self.program, self.devices.local
+        return classifier(program.network, weights, program.mode, program.config.model.input, local)
+
+    def inherit(self, weights: Weights, classes: tuple[str, ...]) -> Weights:
+        """What it takes over from a network with those classes: all, but for an unfit head."""
+
+        def fitting(arrays: dict[str, Any], shapes: dict[str, Any]) -> dict[str, Any]:
+            return {
+                name: array
+                for name, array in arrays.items()
+                if classes == self.classes
+                or (not name.startswith("head.") and array.shape == shapes[name].shape)
+            }
+
+        return Weights(*map(fitting, weights, self.program.network.shapes))
+
+
+def make_sampler(
+    config: Config, task: Task, method: Method, extras: ClassByRecording
+) -> tuple[Sampler, tuple[str, ...]]:
+    """A method's windows, and the classes that their labels number."""
+    if (method.adapts or method.fine_tunes) and not len(task.target.train):
+        raise InputError(
+            f"The method {method.name} adapts to a target. Give --target, "
+            "or train without one with --config.method=source_only."
+        )
+    domain, windows = task.source, task.source.train
+    if method.fine_tunes:
+        domain = task.target
+        windows = labelled_part(domain, task.preprocessing.hop, config.finetune)
+    names, labels = np.unique(domain.labels_of(windows), return_inverse=True)
+    classes = tuple(names.tolist())
+    domains = np.array([each["domain"] for each in domain.recordings])[windows.pieces]
+    if not method.uses_target:
+        return Sampler(windows, labels, domains, None, config.train), classes
+    numbers, target = {name: index for index, name in enumerate(classes)}, task.target.train
+    values = {
+        keyword: np.array([numbers.get(name, -1) for name in named])[target.pieces]
+        for keyword, named in extras.items()
+    }
+    groups = next(iter(values.values()), None)
+    return Sampler(windows, labels, domains, target, config.train, values, groups), classes
+
+
+def make_phase(
+    config: Config, task: Task, method: Method, extras: ClassByRecording, known: dict[Any, Program]
+) -> Phase:
+    """`known` spares tracing the same program for each task of one study."""
+    sampler, classes = make_sampler(config, task, method, extras)
+    window = task.preprocessing.window
+    train = dataclasses.replace(config.train, epochs=0, min_steps=1)
+    key = repr([method, config.model, config.augment, train, window, len(classes), list(extras)])
+    if key not in known:
+        known[key] = make_program(config, method, sampler, len(classes))
+    return Phase(known[key], sampler, classes)

@@ -1,0 +1,102 @@
+"""From settings and a task to a run that is ready to start, with its identity."""
+
+import copy
+import dataclasses
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bearing_jax.config import Config, validate
+from bearing_jax.data.labelled import labelled_recordings
+from bearing_jax.data.task import Task
+from bearing_jax.diagnosis.familiar import Familiar, summarise
+from bearing_jax.errors import InputError
+from bearing_jax.files import digest
+from bearing_jax.hyperparameters import Hyperparameters
+from bearing_jax.methods import Method
+from bearing_jax.models.network import Weights
+from bearing_jax.runs.anchoring import choose_method, find_anchors
+from bearing_jax.runs.model import Model
+from bearing_jax.runs.phases import Phase, make_phase
+from bearing_jax.runs.record import Record, library_versions
+from bearing_jax.runs.registry import Maker, as_settings, make_method
+
+BASELINE = "source_only"
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    record: Record
+    task: Task
+    phases: tuple[Phase, ...]
+    """The method's. Each goes on from the one before, and the last gives the run's network."""
+    baseline: Phase | None
+    """A source-only network, which trains by itself."""
+    start: tuple[Weights, tuple[str, ...]] | None
+    """A saved network and its classes, in place of the method's earlier phases."""
+
+
+def prepare(
+    config: Config,
+    task: Task,
+    choice: Maker | str,
+    saved: Model | None = None,
+    programs: dict[Any, Any] | None = None,
+) -> Recipe:
+    """Raises whatever would stop the run before its first step, but for its folder and memory."""
+    config, known = copy.deepcopy(config), {} if programs is None else programs
+    choice, notes = choose_method(choice, task)
+    method = make_method(choice, config)
+    config.method, config.loss = method.name, Hyperparameters(**as_settings(method))
+    validate(config)
+    names = [each.name for each in method.phases]
+    if len(set(names)) < len(names):
+        raise InputError(f"The phases of {method.name} are {names}. Give each its own name.")
+    start, started_from = None, None
+    if saved:
+        first = next(iter(saved.classifiers.values()))
+        config.model, start = saved.architecture, (first.host_weights(), saved.classes)
+        started_from = hashlib.sha256(np.asarray(first.weights).data).hexdigest()
+    extras, more = find_anchors(method, task)
+    task = dataclasses.replace(task, notes=task.notes + notes + more)
+    chain = [method] if saved else method.phases
+    phases = tuple(make_phase(config, task, each, extras, known) for each in chain)
+    baseline, networks = None, [method.name]
+    if config.compare_source_only and not method.fine_tunes and method.name != BASELINE:
+        networks.append(BASELINE)
+        if BASELINE not in names:
+            shared = dataclasses.replace(config, loss=_shared(config.loss))
+            baseline = make_phase(config, task, make_method(BASELINE, shared), {}, known)
+    if len(phases) == 1 and not method.fine_tunes:
+        config.train.epochs = phases[0].sampler.epochs
+    record = Record(
+        config=config,
+        classes=list(phases[-1].classes),
+        preprocessing=task.preprocessing,
+        networks=networks,
+        data={"source": list(task.source.recordings), "target": list(task.target.recordings)},
+        simulated=task.simulated,
+        versions=library_versions(),
+        adapted=any(each.adapts for each in chain),
+        extras=extras,
+        started_from=started_from,
+        code=digest([each.program.code for each in (*phases, baseline) if each]),
+        familiar=_familiar(config, task, method),
+    )
+    return Recipe(record, task, phases, baseline, start)
+
+
+def _shared(given: Hyperparameters) -> Hyperparameters:
+    return Hyperparameters(margin=given.margin, divisor=given.divisor)
+
+
+def _familiar(config: Config, task: Task, method: Method) -> Familiar:
+    """It sways verdicts, so it takes in no more than training does."""
+    labelled = (
+        labelled_recordings(task.target, task.preprocessing.sample_rate, config.finetune)
+        if method.fine_tunes
+        else task.source.labelled_originals()
+    )
+    return summarise(labelled, task.target.originals if method.adapts else ())

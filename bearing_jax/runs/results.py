@@ -1,0 +1,109 @@
+"""Scores a finished run, and writes its result and figure."""
+
+import dataclasses
+import time
+from pathlib import Path
+from typing import Any
+
+from bearing_jax.backend import detect
+from bearing_jax.data.task import Task
+from bearing_jax.files import replacing, write_json
+from bearing_jax.runs.evaluation import Evaluation, evaluate, final_weights
+from bearing_jax.runs.features import FEATURES_FOLDER, read_features, thinned
+from bearing_jax.runs.fit import Fitted
+from bearing_jax.runs.history import read_history
+from bearing_jax.runs.phases import Phase
+from bearing_jax.runs.record import Record
+from bearing_jax.runs.workdir import FIGURE_FILE, RESULT_FILE
+
+_NOTABLE_DISAGREEMENT = 0.1
+_EPOCHS_DRAWN = 6
+
+
+def conclude(
+    workdir: Path,
+    record: Record,
+    task: Task,
+    chain: list[Phase],
+    fitted: dict[Phase, Fitted],
+    figure: bool,
+) -> dict[str, Any]:
+    """The last phase of `chain` is the run's own. The others of `fitted` are scored beside it."""
+    own, started = chain[-1], time.perf_counter()
+    method, weights = own.program.method, fitted[own].weights
+    domains = {"target": evaluate(own, weights, task.target)}
+    scoring_seconds = time.perf_counter() - started
+    if own.classes == task.classes:
+        domains["source"] = evaluate(own, final_weights(own, weights, task.source), task.source)
+    beside = {
+        other.name: evaluate(other, each.weights, task.target)
+        for other, each in fitted.items()
+        if other is not own and set(other.classes) & set(own.classes)  # Else it would score zero.
+    }
+    labelled = [e.sampler.source for e in chain if e.program.method.fine_tunes]
+    notes = [*task.notes, *_unknown_classes(task, own.classes)]
+    if method.adapts and not record.extras:
+        notes += _disagreements(domains["target"], beside)
+    result = {
+        "method": method.name,
+        "seed": record.config.seed,
+        "simulated": record.simulated,
+        "classes": record.classes,
+        **{
+            name: dataclasses.asdict(evaluation.score)
+            for name, evaluation in (domains | beside).items()
+            if evaluation.score
+        },
+        "has_source": bool(task.source.recordings),
+        "shares_specimens": task.shares_specimens,
+        "steps": sum(each.sampler.steps for each in chain),
+        "resumed_from_step": sum(fitted[each].resumed_from_step for each in chain),
+        "epochs": own.sampler.epochs,
+        "batch_size": record.config.train.batch_size,
+        "window": task.preprocessing.window,
+        "sample_rate": task.preprocessing.sample_rate,
+        "labelled_target_windows": max((len(e.signal) // e.length for e in labelled), default=0),
+        "platform": detect().platform,
+        "precision": own.program.mode.precision,
+        "seconds": round(sum(each.seconds for each in fitted.values()), 2),
+        "scoring_seconds": round(scoring_seconds, 3),
+        "step_bytes": max(fitted[each].step_bytes for each in chain) or None,
+        "notes": notes,
+        "workdir": str(workdir),
+    }
+    trained = any(each.step_bytes for each in fitted.values())  # A finished run's files are kept.
+    if trained or not (workdir / RESULT_FILE).exists():
+        write_json(workdir / RESULT_FILE, result)
+    if figure and (trained or not (workdir / FIGURE_FILE).exists()):
+        _draw(workdir, result, domains)
+    return result
+
+
+def _draw(workdir: Path, result: dict[str, Any], domains: dict[str, Evaluation]) -> None:
+    from bearing_jax.report.run_figure import epochs_figure, run_figure
+
+    history = read_history(workdir)
+    points = {name: thinned(each.features, each.labels) for name, each in domains.items()}
+    figures = {FIGURE_FILE: run_figure(result, history, points)}
+    if by_epoch := read_features(workdir, _EPOCHS_DRAWN):
+        figures[f"{FEATURES_FOLDER}/epochs.png"] = epochs_figure(history, by_epoch)
+    for name, drawn in figures.items():
+        with replacing(workdir / name) as file:
+            drawn.savefig(file, format="png", dpi=110)
+
+
+def _unknown_classes(task: Task, classes: tuple[str, ...]) -> list[str]:
+    foreign = sorted({each["label"] for each in task.target.recordings} - {None, *classes})
+    note = f"The source has no class {', '.join(foreign)}; those windows count as wrong."
+    return [note] if foreign else []
+
+
+def _disagreements(main: Evaluation, others: dict[str, Evaluation]) -> list[str]:
+    """The one sign of trouble that needs no target labels."""
+    return [
+        f"The {name} network disagrees on {share:.0%} of the held-out target windows. Where they "
+        "differ, diagnose says uncertain. Adapting can invent faults on a mostly healthy target."
+        for name, other in others.items()
+        if len(other.predicted)
+        and (share := (other.predicted != main.predicted).mean()) > _NOTABLE_DISAGREEMENT
+    ]
