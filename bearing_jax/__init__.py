@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from bearing_jax import models as models
     from bearing_jax.api.batches import batches as batches
     from bearing_jax.api.configs import load_config as load_config
-    from bearing_jax.api.datasets import fetch_dataset as fetch_dataset
     from bearing_jax.api.diagnose import diagnose as diagnose
     from bearing_jax.api.diagnose import load_model as load_model
     from bearing_jax.api.export import export as export
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from bearing_jax.cli.compile_cache import enable_compile_cache as enable_compile_cache
     from bearing_jax.cli.cpu_cores import use_cpu_cores as use_cpu_cores
     from bearing_jax.config import Config as Config
+    from bearing_jax.data.datasets.fetch import fetch_dataset as fetch_dataset
     from bearing_jax.data.recording import Recording as Recording
     from bearing_jax.errors import DivergedError as DivergedError
     from bearing_jax.errors import InputError as InputError
@@ -39,7 +39,7 @@ _EXPORTS = {
     "diagnose": "api.diagnose",
     "enable_compile_cache": "cli.compile_cache",
     "export": "api.export",
-    "fetch_dataset": "api.datasets",
+    "fetch_dataset": "data.datasets.fetch",
     "inspect": "api.inspect",
     "load_config": "api.configs",
     "load_model": "api.diagnose",

@@ -10,10 +10,10 @@ import jax
 import numpy as np
 
 from bearing_jax.api.configs import load_config
-from bearing_jax.api.inputs import Inputs, PathLike, make_hints
 from bearing_jax.api.tasks import read_task
 from bearing_jax.config import Config
 from bearing_jax.data.facts import Facts
+from bearing_jax.data.inputs import Inputs, PathLike, make_hints
 from bearing_jax.data.task import Task
 from bearing_jax.methods import dbda, source_only
 from bearing_jax.models.inputs import network_input

@@ -4,8 +4,8 @@ import os
 import runpy
 from pathlib import Path
 
-from bearing_jax.api.inputs import PathLike, as_path
 from bearing_jax.config import Config
+from bearing_jax.data.inputs import PathLike, as_path
 from bearing_jax.errors import InputError
 from bearing_jax.study_config import Study
 

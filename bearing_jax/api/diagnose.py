@@ -5,7 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
-from bearing_jax.api.inputs import (
+from bearing_jax.data.entry import Entry, Hints
+from bearing_jax.data.facts import Facts
+from bearing_jax.data.inputs import (
     Inputs,
     PathLike,
     as_path,
@@ -13,9 +15,6 @@ from bearing_jax.api.inputs import (
     make_hints,
     read_each,
 )
-from bearing_jax.api.outputs import gather_with_paths
-from bearing_jax.data.entry import Entry, Hints
-from bearing_jax.data.facts import Facts
 from bearing_jax.data.loading import load_together
 from bearing_jax.data.points import pair_baselines
 from bearing_jax.data.recording import Recording
@@ -25,6 +24,7 @@ from bearing_jax.diagnosis.reasons import Why, because
 from bearing_jax.diagnosis.verdict import Finding, Verdict
 from bearing_jax.diagnosis.vetting import Candidate, choose, vet
 from bearing_jax.errors import InputError
+from bearing_jax.report.outputs import gather_with_paths
 
 if TYPE_CHECKING:
     from bearing_jax.runs.model import Model

@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from bearing_jax.api.diagnose import load_model
-from bearing_jax.api.inputs import PathLike, make_hints
-from bearing_jax.api.outputs import output_path, require_format
 from bearing_jax.data.entry import Hints
 from bearing_jax.data.facts import OneBearing, OneSetOfOrders
+from bearing_jax.data.inputs import PathLike, make_hints
 from bearing_jax.data.recording import Recording
 from bearing_jax.diagnosis.admission import admit
 from bearing_jax.diagnosis.export import (
@@ -25,6 +24,7 @@ from bearing_jax.diagnosis.export import (
 from bearing_jax.diagnosis.words import sentence
 from bearing_jax.errors import DivergedError, InputError
 from bearing_jax.files import replacing
+from bearing_jax.report.outputs import output_path, require_format
 from bearing_jax.runs.model import Model
 
 MAX_SAMPLE_RATE = 10_000_000

@@ -1,50 +1,26 @@
 """`inspect`: what the program sees in a file."""
 
-import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Unpack
 
-import numpy as np
-
-from bearing_jax.api.inputs import (
+from bearing_jax.data.entry import Hints
+from bearing_jax.data.facts import Facts
+from bearing_jax.data.inputs import (
     Inputs,
     PathLike,
     as_path,
     make_hints,
     read_each,
 )
-from bearing_jax.api.outputs import gather_with_paths, output_path
-from bearing_jax.data.entry import Entry, Hints
-from bearing_jax.data.facts import Facts
-from bearing_jax.data.loading import Survey, survey
+from bearing_jax.data.inspection import Inspection, by_channel, describe, survey_array, survey_file
 from bearing_jax.data.recording import Recording
-from bearing_jax.data.screening import screen
-from bearing_jax.dsp.quality import rms
 from bearing_jax.errors import InputError
 from bearing_jax.files import replacing
+from bearing_jax.report.outputs import gather_with_paths, output_path
 
 MAX_PLOTTED = 12
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
-
-
-@dataclass(frozen=True)
-class Inspection:
-    """None marks what the file and the flags leave unknown."""
-
-    path: str
-    channels: list[str] = field(default_factory=list)
-    """Without times and counters, in the order that an index counts."""
-    channel: str | None = None
-    sample_rate: float | None = None
-    samples: int | None = None
-    rms: float | None = None
-    """About the mean, in the file's own unit."""
-    rpm: float | None = None
-    usable: bool = False
-    warnings: list[str] = field(default_factory=list)
-    """First what makes it unusable, then what is only worth knowing."""
 
 
 def inspect(
@@ -76,57 +52,17 @@ def inspections(recordings: Inputs, hints: Hints, plot: PathLike | None) -> Iter
     found, inputs = gather_with_paths(recordings, hints)
     picture = None if plot is None else _plan_plot(as_path(plot), len(found), inputs)
     plotted: list[Recording] = []
-    for name, read in read_each(found, _survey_file):
+    for name, read in read_each(found, survey_file):
         if isinstance(read, str):
             yield Inspection(name, warnings=[read])
             continue
-        whole = _survey_array(read, hints) if isinstance(read, Recording) else read
-        for seen in _by_channel(whole):
+        whole = survey_array(read, hints) if isinstance(read, Recording) else read
+        for seen in by_channel(whole):
             if picture and seen.recording and len(seen.recording.signal) > 1:
                 plotted.append(seen.recording)
-            yield _describe(name, seen)
+            yield describe(name, seen)
     if picture:
         _save_plot(*picture, plotted)
-
-
-def _survey_file(entry: Entry) -> Survey:
-    return survey(entry, together=bool(entry.hints.channels))
-
-
-def _by_channel(seen: Survey) -> list[Survey]:
-    if seen.recording is None or not seen.recording.other_channels:
-        return [seen]
-    return [
-        replace(seen, channel=each.channel, signal=each.signal, recording=each)
-        for each in seen.recording.channels
-    ]
-
-
-def _survey_array(recording: Recording, hints: Hints) -> Survey:
-    signal, names = recording.signal, tuple(each.channel or "0" for each in recording.channels)
-    if len(names) > 1 and not hints.channels:
-        return Survey(names, obstacle=f"has {len(names)} channels. Choose one with channel.")
-    if signal.ndim == 1 and signal.dtype.kind in "fiu":
-        return Survey(names, names[0], signal, recording)
-    return Survey((), obstacle=screen(recording).problems[0])
-
-
-def _describe(name: str, seen: Survey) -> Inspection:
-    recording, signal = seen.recording, seen.signal
-    quality = screen(recording) if recording else None
-    with np.errstate(all="ignore"):
-        level = rms(signal) if signal is not None and signal.size else math.nan
-    return Inspection(
-        path=name,
-        channels=list(seen.channels),
-        channel=seen.channel,
-        sample_rate=recording.sample_rate if recording else None,
-        samples=None if signal is None else signal.size,
-        rms=level if math.isfinite(level) else None,
-        rpm=recording.rpm if recording else None,
-        usable=bool(quality and not quality.problems),
-        warnings=[*quality.problems, *quality.warnings] if quality else [str(seen.obstacle)],
-    )
 
 
 def _plan_plot(path: Path, count: int, inputs: list[Path]) -> tuple[Path, str]:

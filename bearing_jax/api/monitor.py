@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Unpack
 
 from bearing_jax.api.diagnose import load_model
-from bearing_jax.api.inputs import PathLike, as_path, make_hints
 from bearing_jax.api.report import plan_page, write_text
 from bearing_jax.data.facts import Facts
+from bearing_jax.data.inputs import PathLike, as_path, make_hints
 from bearing_jax.data.paths import expanded
 from bearing_jax.diagnosis.judge import describe
 from bearing_jax.errors import InputError

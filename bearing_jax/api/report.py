@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from bearing_jax.api.inputs import PathLike, as_path
-from bearing_jax.api.outputs import output_path, require_format
 from bearing_jax.data.entry import Entry
+from bearing_jax.data.inputs import PathLike, as_path
 from bearing_jax.data.recording import Recording
 from bearing_jax.data.sources import is_verdict_table
 from bearing_jax.diagnosis.verdict import Finding
@@ -17,6 +16,7 @@ from bearing_jax.monitoring.measuring import reading_of
 from bearing_jax.monitoring.points import histories_of
 from bearing_jax.report.diagnosis_page import MAX_DRAWN, Histories, diagnosis_page
 from bearing_jax.report.drawing import draw
+from bearing_jax.report.outputs import output_path, require_format
 from bearing_jax.report.selection import Selection
 from bearing_jax.report.summary import Summary
 from bearing_jax.report.verdict_table import verdict_table

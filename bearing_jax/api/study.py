@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from bearing_jax.api.configs import as_study, load_study
-from bearing_jax.api.inputs import Inputs, PathLike, as_path, make_hints
 from bearing_jax.api.tasks import read_task
 from bearing_jax.config import Config
 from bearing_jax.data.facts import Facts
+from bearing_jax.data.inputs import Inputs, PathLike, as_path, make_hints
 from bearing_jax.runs.registry import Maker
 from bearing_jax.studies.engine import StudyProgress, run_study
 from bearing_jax.studies.grid import lay_out

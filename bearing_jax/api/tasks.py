@@ -2,10 +2,10 @@
 
 import dataclasses
 
-from bearing_jax.api.domains import NO_SOURCE, read_domains
-from bearing_jax.api.inputs import Inputs, PathLike, as_path
 from bearing_jax.config import Config, validate
+from bearing_jax.data.domains import NO_SOURCE, read_domains
 from bearing_jax.data.entry import Hints
+from bearing_jax.data.inputs import Inputs, PathLike, as_path
 from bearing_jax.data.simulated import simulated_domains
 from bearing_jax.data.task import Task, build_task
 from bearing_jax.errors import InputError

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import Any, Unpack
 
 from bearing_jax.api.configs import load_config
-from bearing_jax.api.domains import NO_SOURCE
-from bearing_jax.api.inputs import Inputs, PathLike, as_path, make_hints
 from bearing_jax.api.tasks import read_task
 from bearing_jax.config import Config, validate
+from bearing_jax.data.domains import NO_SOURCE
 from bearing_jax.data.facts import Facts
+from bearing_jax.data.inputs import Inputs, PathLike, as_path, make_hints
 from bearing_jax.errors import InputError
 from bearing_jax.runs.fit import Progress
 from bearing_jax.runs.recipe import prepare

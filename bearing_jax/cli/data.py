@@ -14,7 +14,7 @@ from bearing_jax.cli import common
 from bearing_jax.errors import InputError
 
 if TYPE_CHECKING:
-    from bearing_jax.api.datasets import FetchedDataset
+    from bearing_jax.data.datasets.fetch import FetchedDataset
 
 
 def define_flags(values: flags.FlagValues, argv: list[str]) -> None:
@@ -33,8 +33,8 @@ def define_flags(values: flags.FlagValues, argv: list[str]) -> None:
 
 
 def run(values: flags.FlagValues, arguments: list[str]) -> None:
-    from bearing_jax.api.datasets import fetch_dataset
     from bearing_jax.data.datasets.catalogue import DATASETS, dataset_named
+    from bearing_jax.data.datasets.fetch import fetch_dataset
 
     if len(arguments) != 1:
         raise InputError(f"Name one dataset: {', '.join(DATASETS)}.")

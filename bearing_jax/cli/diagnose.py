@@ -35,7 +35,7 @@ def run(values: flags.FlagValues, arguments: list[str]) -> None:
         raise InputError("Name at least one recording, manifest or folder to diagnose.")
     common.apply_cache_flag(values)
     from bearing_jax.api.diagnose import verdicts
-    from bearing_jax.api.inputs import make_hints
+    from bearing_jax.data.inputs import make_hints
 
     hints = make_hints(**common.hint_arguments(values))
     found = verdicts(arguments, values.model, hints, values.baseline, values.report, values.csv)

@@ -25,8 +25,8 @@ def define_flags(values: flags.FlagValues, argv: list[str]) -> None:
 def run(values: flags.FlagValues, arguments: list[str]) -> None:
     if not arguments:
         raise InputError("Name at least one recording, manifest or folder to inspect.")
-    from bearing_jax.api.inputs import make_hints
     from bearing_jax.api.inspect import inspections
+    from bearing_jax.data.inputs import make_hints
 
     for each in inspections(arguments, make_hints(**common.hint_arguments(values)), values.plot):
         if values.json:

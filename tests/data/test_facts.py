@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bearing_jax import InputError, Recording
-from bearing_jax.api.inputs import gather, make_hints
 from bearing_jax.cli import common
 from bearing_jax.data.facts import Facts
+from bearing_jax.data.inputs import gather, make_hints
 from bearing_jax.data.loading import load_together
 from bearing_jax.physics.bearings import BEARINGS
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from bearing_jax import Recording
-from bearing_jax.api.domains import find_domains
 from bearing_jax.config import DataConfig, DomainConfig
+from bearing_jax.data.domains import find_domains
 from bearing_jax.data.entry import Hints
 from bearing_jax.data.names import conditions_in, is_healthy, standard_label
 

@@ -6,10 +6,10 @@ import pytest
 import scipy.io
 
 from bearing_jax import InputError
-from bearing_jax.api.domains import find_domains
-from bearing_jax.api.inputs import gather, make_hints
 from bearing_jax.config import DataConfig
+from bearing_jax.data.domains import find_domains
 from bearing_jax.data.entry import Entry
+from bearing_jax.data.inputs import gather, make_hints
 from bearing_jax.data.loading import load, load_together
 
 RATE = 4000

@@ -1,6 +1,6 @@
 import pytest
 
-from bearing_jax.api.inputs import make_hints
+from bearing_jax.data.inputs import make_hints
 from bearing_jax.errors import InputError
 from bearing_jax.physics.bearings import BEARINGS
 

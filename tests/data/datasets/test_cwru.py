@@ -5,8 +5,8 @@ import pytest
 from scipy.io import savemat
 
 from bearing_jax import InputError, fetch_dataset, load_config
-from bearing_jax.api.domains import read_domains
 from bearing_jax.data.datasets.catalogue import DATASETS
+from bearing_jax.data.domains import read_domains
 from bearing_jax.data.entry import Hints
 from bearing_jax.data.loading import load_all
 from bearing_jax.data.sources import find_entries

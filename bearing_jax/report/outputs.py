@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from bearing_jax.api.inputs import Inputs, PathLike, as_path, gather
 from bearing_jax.data.entry import Entry, Hints
+from bearing_jax.data.inputs import Inputs, PathLike, as_path, gather
 from bearing_jax.data.recording import Recording
 from bearing_jax.errors import InputError
 

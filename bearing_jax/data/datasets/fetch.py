@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from bearing_jax.api.inputs import PathLike, as_path
 from bearing_jax.data.datasets.catalogue import dataset_named
 from bearing_jax.data.datasets.dataset import MAIN_MANIFEST, Dataset
 from bearing_jax.data.datasets.manifests import holds, is_users_own, render, stamp_of
 from bearing_jax.data.datasets.search import Inventory, take_inventory
+from bearing_jax.data.inputs import PathLike, as_path
 from bearing_jax.errors import InputError
 from bearing_jax.files import replacing
 

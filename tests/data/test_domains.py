@@ -1,8 +1,8 @@
 import pytest
 
 from bearing_jax import InputError, load_config
-from bearing_jax.api.domains import read_domains
 from bearing_jax.config import DataConfig, DomainConfig
+from bearing_jax.data.domains import read_domains
 from bearing_jax.data.entry import Hints
 from tests.data.datasets.publisher import place
 from tests.support import tiny_recordings, write_manifest

@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bearing_jax.api.inputs import Inputs, PathLike, as_path, gather
 from bearing_jax.config import DataConfig, DomainConfig
 from bearing_jax.data.datasets.catalogue import DATASETS
 from bearing_jax.data.entry import Entry, Hints
+from bearing_jax.data.inputs import Inputs, PathLike, as_path, gather
 from bearing_jax.data.labels import settle_labels
 from bearing_jax.data.loading import load_all
 from bearing_jax.data.names import normalise
