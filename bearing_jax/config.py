@@ -196,7 +196,7 @@ _CHOICES = {
 
 def validate(config: Config) -> None:
     """Raises `InputError` for the first field that is unknown, or of a wrong type or size."""
-    values = _values(config)
+    values = flattened(config)
     for key, (low, high) in _RANGES.items():
         value = values[key]
         if isinstance(value, int | float) and not low <= value <= min(high, 1e300):
@@ -214,7 +214,8 @@ def validate(config: Config) -> None:
             )
 
 
-def _values(section: object, prefix: str = "") -> dict[str, Any]:
+def flattened(section: object, prefix: str = "") -> dict[str, Any]:
+    """Every setting by its dotted path. Raises `InputError` for a wrong name or type."""
     values: dict[str, Any] = {}
     known = type(section).__annotations__
     is_open = isinstance(section, LossConfig)  # The method says which other names it has.
@@ -231,7 +232,7 @@ def _values(section: object, prefix: str = "") -> dict[str, Any]:
             wanted = kind.__name__ if isinstance(kind, type) else kind
             raise InputError(f"config.{prefix}{name} is {value!r}; its type must be {wanted}.")
         nested = dataclasses.is_dataclass(value) or isinstance(value, LossConfig)
-        values |= _values(value, f"{prefix}{name}.") if nested else {prefix + name: value}
+        values |= flattened(value, f"{prefix}{name}.") if nested else {prefix + name: value}
     return values
 
 

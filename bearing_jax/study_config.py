@@ -11,6 +11,13 @@ from bearing_jax.errors import InputError
 
 MEAN = "mean"
 """The task name of the mean over tasks."""
+METRICS = {
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "macro_f1": "Macro F1",
+    "h_score": "H-score",
+}
+"""What a study's tables can show, with its heading."""
 Overrides = Mapping[str, Any]
 """Values by dotted path, such as {"data.source.where": "load_hp=0"}."""
 
@@ -27,8 +34,10 @@ class Study:
     """Or a list of names, `Method`s and factories. With none, the base's. Source-only is added."""
     seeds: Sequence[int] = (0, 1, 2, 3, 4)
     published: Mapping[tuple[str, str], float] = field(default_factory=dict)
-    """Accuracies as fractions, by task and method. The task may be "mean"."""
+    """Scores as fractions, by task and method. The task may be "mean"."""
     description: str = ""
+    metric: str = "accuracy"
+    """One of `METRICS`. Another needs no new training."""
 
 
 def overridden(config: Config, *overrides: Overrides) -> Config:

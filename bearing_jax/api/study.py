@@ -61,6 +61,8 @@ def study(
     grid = lay_out(chosen, overrides or {}, tasks, methods, seeds)
     if source is not None or target is not None:
         grid = dataclasses.replace(grid, published={})  # They were measured on other data.
+    if any(each is not None for each in (source, target, *facts.values())):
+        grid = dataclasses.replace(grid, has_own_data=True)
     # Every task goes through the inputs, and an iterator would serve only the first.
     source, target = (
         list(each) if isinstance(each, Iterator) else each for each in (source, target)

@@ -9,7 +9,7 @@ from rich import progress as bars
 from rich.table import Column, Table
 
 from bearing_jax.cli.common import console, progress_bars
-from bearing_jax.report.study_tables import CAPTION, every_seed
+from bearing_jax.report.study_tables import every_seed, measure
 from bearing_jax.report.text import one_line
 from bearing_jax.studies.engine import StudyProgress
 
@@ -73,7 +73,7 @@ def print_results(results: Mapping[str, Any]) -> None:
     terminal.print(table)
     call = results["this_call"]
     memory = f", {call['peak_host_bytes'] / 1e9:.1f} GB" if call["peak_host_bytes"] else ""
-    lines = ["", CAPTION, *results["notes"]]
+    lines = ["", measure(results), *results["notes"]]
     if results["superseded"]:
         lines.append(
             f"{results['superseded']} of these runs also have a version with other settings, code "

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from bearing_jax.report.text import one_line
+from bearing_jax.study_config import METRICS
 
 _MAX_INCHES = 60
 _MEAN = {"marker": "|", "color": "black", "markersize": 13, "markeredgewidth": 1.5}
@@ -34,7 +35,7 @@ def study_figure(results: Mapping[str, Any]) -> Figure:
         for index, cell in enumerate(cells):
             y = top + 1 + index
             ticks[y] = _label(cell["method"]) + f" ({cell['failed']} failed)" * bool(cell["failed"])
-            seeds = [100 * each for each in cell["accuracies"] if each is not None]
+            seeds = [100 * each for each in cell["scores"] if each is not None]
             # Equal scores would hide each other on one line.
             offsets = np.linspace(-0.4, 0.4, len(seeds) + 2)[1:-1]
             axes.plot(seeds, y + offsets, "o", color=f"C{index}", markersize=4, alpha=0.8)
@@ -45,7 +46,8 @@ def study_figure(results: Mapping[str, Any]) -> Figure:
     axes.set_yticks(list(ticks), list(ticks.values()), fontsize="small")
     if len(groups) > 1:
         axes.secondary_yaxis("right").set_yticks(list(tasks), list(tasks.values()))
-    axes.set(ylim=(top, 0), xlabel="Accuracy on held-out windows at the last epoch (%)")
+    metric = METRICS[results["metric"]]
+    axes.set(ylim=(top, 0), xlabel=f"{metric} on held-out windows at the last epoch (%)")
     chances = sorted({100 * cell["chance"] for cell in results["cells"] if cell["chance"]})
     left = _lowest_shown(results["cells"], chances)
     axes.set_xlim(left - 0.03 * (100 - left), 100 + 0.02 * (100 - left))
@@ -55,10 +57,10 @@ def study_figure(results: Mapping[str, Any]) -> Figure:
     keys = {
         "one seed": Line2D([], [], marker="o", markersize=4, linestyle=""),
         "mean": Line2D([], [], linestyle="", **_MEAN),  # type: ignore[arg-type]
-        f"chance ({', '.join(f'{each:.3g}%' for each in chances)})": Line2D(
-            [], [], color="grey", linestyle=":"
-        ),
     }
+    if chances:
+        name = f"chance ({', '.join(f'{each:.3g}%' for each in chances)})"
+        keys[name] = Line2D([], [], color="grey", linestyle=":")
     if any(cell["published"] is not None for cell in results["cells"]):
         keys["published"] = Line2D([], [], linestyle="", **_PUBLISHED)  # type: ignore[arg-type]
     figure.legend(keys.values(), keys, loc="outside lower center", ncols=len(keys), frameon=False)
@@ -67,7 +69,7 @@ def study_figure(results: Mapping[str, Any]) -> Figure:
 
 def _lowest_shown(cells: Sequence[Mapping[str, Any]], chances: list[float]) -> float:
     """Chance is left to the legend where showing it would crowd the scores together."""
-    scores = (each for cell in cells for each in (*cell["accuracies"], cell["published"]))
+    scores = (each for cell in cells for each in (*cell["scores"], cell["published"]))
     lowest = min([99, *(100 * each for each in scores if each is not None)])
     return min([lowest, *(each for each in chances if lowest - each < 100 - lowest)])
 

@@ -5,17 +5,40 @@ import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bearing_jax.study_config import MEAN
+from bearing_jax.study_config import MEAN, METRICS
 
 Row = dict[str, Any]
 
 
-def summarise(runs: Sequence[Row], published: Mapping[tuple[str, str], float]) -> list[Row]:
+def requiring(metric: str, outcome: Row) -> Row:
+    """A run that lacks the study's metric is shown as failed."""
+    if "error" in outcome or outcome.get(metric) is not None:
+        return outcome
+    return {"error": f"It has no {METRICS[metric]} on this task. Choose another Study.metric."}
+
+
+def factored(settings: Mapping[tuple[str, str], Row]) -> Row:
+    """The settings that all cells share, and each cell's others, by task and method."""
+    first, *others = settings.values()
+    shared = {
+        path: value
+        for path, value in first.items()
+        if all(path in each and each[path] == value for each in others)
+    }
+    cells: dict[str, Row] = collections.defaultdict(dict)
+    for (task, method), own in settings.items():
+        cells[task][method] = {path: value for path, value in own.items() if path not in shared}
+    return {"shared": shared, "cells": dict(cells)}
+
+
+def summarise(
+    runs: Sequence[Row], published: Mapping[tuple[str, str], float], metric: str = "accuracy"
+) -> list[Row]:
     """A row for each task and method and then, if there are several tasks, each method's mean."""
     grouped = collections.defaultdict(list)
     for run in runs:
         grouped[run["task"], run["method"]].append(run)
-    cells = [_cell(*key, group, published.get(key)) for key, group in grouped.items()]
+    cells = [_cell(*key, group, published.get(key), metric) for key, group in grouped.items()]
     by_method = collections.defaultdict(list)
     for cell in cells:
         by_method[cell["method"]].append(cell)
@@ -29,14 +52,16 @@ def summarise(runs: Sequence[Row], published: Mapping[tuple[str, str], float]) -
     return cells + [_over_tasks(row, published.get((MEAN, m))) for m, row in by_method.items()]
 
 
-def _cell(task: str, method: str, runs: Sequence[Row], published: float | None) -> Row:
+def _cell(task: str, method: str, runs: Sequence[Row], published: float | None, metric: str) -> Row:
     done = [run for run in runs if "error" not in run]
     return {
         "task": task,
         "method": method,
-        **_spread([run.get("accuracy") for run in runs]),
+        **_spread([run.get(metric) for run in runs]),
+        "accuracies": [run.get("accuracy") for run in runs],
         "balanced_accuracy": _mean([run["balanced_accuracy"] for run in done]),
-        "chance": done[0]["chance"] if done else None,
+        # A guess has an accuracy, but its other scores depend on how it guesses.
+        "chance": done[0]["chance"] if done and metric.endswith("accuracy") else None,
         "published": published,
         "shares_specimens": done[0]["shares_specimens"] if done else None,
         "simulated": done[0]["simulated"] if done else None,
@@ -52,11 +77,15 @@ def _over_tasks(cells: Sequence[Row], published: float | None) -> Row:
     def column(name: str) -> list[Any]:
         return [cell[name] for cell in cells]
 
+    def by_seed(name: str) -> list[float | None]:
+        return [_mean(seed) for seed in zip(*column(name), strict=True)]
+
     shared = set(column("shares_specimens"))
     return {
         "task": MEAN,
         "method": cells[0]["method"],
-        **_spread([_mean(seed) for seed in zip(*column("accuracies"), strict=True)]),
+        **_spread(by_seed("scores")),
+        "accuracies": by_seed("accuracies"),
         "balanced_accuracy": _mean(column("balanced_accuracy")),
         "chance": _mean(column("chance")),
         "published": _mean(column("published")) if published is None else published,
@@ -67,13 +96,13 @@ def _over_tasks(cells: Sequence[Row], published: float | None) -> Row:
     }
 
 
-def _spread(accuracies: list[float | None]) -> Row:
-    scored = [each for each in accuracies if each is not None]
+def _spread(scores: list[float | None]) -> Row:
+    scored = [each for each in scores if each is not None]
     return {
         "mean": _mean(scored),
         "sd": statistics.stdev(scored) if len(scored) > 1 else None,
-        "failed": len(accuracies) - len(scored),
-        "accuracies": accuracies,
+        "failed": len(scores) - len(scored),
+        "scores": scores,
     }
 
 

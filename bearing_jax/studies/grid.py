@@ -6,13 +6,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bearing_jax.config import Config, validate
+from bearing_jax.config import Config, flattened, validate
 from bearing_jax.errors import InputError
 from bearing_jax.hyperparameters import DEFAULTS
 from bearing_jax.methods import Method
 from bearing_jax.runs.recipe import BASELINE
-from bearing_jax.runs.registry import METHODS, Maker, make_method, name_of, own_hyperparameters
-from bearing_jax.study_config import MEAN, Overrides, Study, overridden
+from bearing_jax.runs.registry import (
+    METHODS,
+    Maker,
+    as_settings,
+    make_method,
+    name_of,
+    own_hyperparameters,
+)
+from bearing_jax.study_config import MEAN, METRICS, Overrides, Study, overridden
 
 MAX_RUNS = 100_000
 BASE_TASK = "base"
@@ -40,6 +47,14 @@ class Grid:
     seeds: list[int]
     published: dict[tuple[str, str], float]
     overrides: Overrides
+    has_own_data: bool = False
+    """Whether the user's recordings, or facts about them, replace those that the study names."""
+
+
+def settings_of(config: Config, method: Maker | str) -> dict[str, Any]:
+    """By dotted path, with the defaults of the method's factory."""
+    own = {} if method == "auto" else as_settings(make_method(method, config))
+    return flattened(config) | {f"loss.{name}": value for name, value in own.items()}
 
 
 def lay_out(
@@ -54,6 +69,8 @@ def lay_out(
         raise InputError(f"A study sets config.{name} for each run. Choose with --{name}s instead.")
     if not (isinstance(study.name, str) and isinstance(study.description, str)):
         raise InputError("A study's name and description must be text.")
+    if study.metric not in METRICS:
+        raise InputError(f"Study.metric is {study.metric!r}; choose one of {', '.join(METRICS)}.")
     all_tasks = _checked(study.tasks or {BASE_TASK: {}}, "task")
     if MEAN in all_tasks:
         raise InputError(f"The task name {MEAN!r} is kept for the mean over tasks. Rename it.")

@@ -8,10 +8,11 @@ from typing import Any
 import jax
 
 from bearing_jax.files import replacing, write_json
-from bearing_jax.report.study_summary import notes_on, summarise
+from bearing_jax.report.study_summary import factored, notes_on, requiring, summarise
 from bearing_jax.report.study_tables import table_files
+from bearing_jax.runs.record import library_versions
 from bearing_jax.runs.workdir import FIGURE_FILE
-from bearing_jax.studies.grid import Grid
+from bearing_jax.studies.grid import Grid, settings_of
 from bearing_jax.studies.run import Run
 from bearing_jax.studies.workdir import RESULTS_FILE, Outcome, has_other_version
 
@@ -26,7 +27,7 @@ def conclude_study(
 ) -> dict[str, Any]:
     rows = [
         {"task": run.cell.task, "method": run.cell.column, "seed": run.seed, "folder": run.folder}
-        | outcomes[run.folder]
+        | requiring(grid.study.metric, outcomes[run.folder])
         for run in runs
     ]
     notes = notes_on(rows)
@@ -39,11 +40,18 @@ def conclude_study(
         "tasks": list(dict.fromkeys(cell.task for cell in grid.cells)),
         "methods": list(dict.fromkeys(cell.column for cell in grid.cells)),
         "seeds": grid.seeds,
-        "cells": summarise(rows, grid.published),
+        "metric": grid.study.metric,
+        "cells": summarise(rows, grid.published, grid.study.metric),
         "runs": rows,
         "failed": sum("error" in row for row in rows),
         "superseded": sum(has_other_version(workdir / run.folder) for run in runs),
         "notes": notes,
+        "settings": factored(
+            {(c.task, c.column): settings_of(c.config, c.method) for c in grid.cells}
+        ),
+        "overrides": {path: str(value) for path, value in grid.overrides.items()},
+        "has_own_data": grid.has_own_data,
+        "versions": library_versions(),
         "this_call": {**effort, **_peak_memory()},
         "workdir": str(workdir),
     }

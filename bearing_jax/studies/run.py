@@ -19,7 +19,7 @@ from bearing_jax.studies.recipes import Prepared
 from bearing_jax.studies.workdir import Outcome, write_outcome
 from bearing_jax.training.devices import Devices
 
-_SCORES = ("accuracy", "balanced_accuracy", "macro_f1", "chance", "windows")
+_SCORES = ("accuracy", "balanced_accuracy", "macro_f1", "h_score", "chance", "windows")
 _FACTS = (
     "labelled_target_windows",
     "shares_specimens",
@@ -93,7 +93,7 @@ def _outcome(result: dict[str, Any], task: Task, devices: Devices) -> Outcome:
     score, count = result.get("target") or result["source"], len(devices.all)
     hardware = f"{count} {devices.all[0].device_kind} {'devices' if count > 1 else 'device'}"
     return {
-        **{name: score[name] for name in _SCORES},
+        **{name: score.get(name) for name in _SCORES},
         "source_accuracy": result.get("source", {}).get("accuracy"),
         **{name: result[name] for name in _FACTS},
         "hardware": f"{hardware} in {result['precision']}",

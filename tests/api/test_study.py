@@ -18,6 +18,7 @@ from bearing_jax.methods import Method
 from bearing_jax.runs.workdir import locked
 from bearing_jax.studies import recipes
 from bearing_jax.studies import run as study_run
+from benchmarks import summaries
 from tests.cli.test_interruptions import stop_when
 from tests.support import (
     command,
@@ -90,6 +91,13 @@ def test_the_tables_hold_each_runs_own_score(finished):
         "{]}", "]"
     )
     assert (finished / "w/figure.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_kept_summary_has_the_studys_scores_and_no_path(finished, monkeypatch):
+    monkeypatch.chdir(finished)
+    summary = summaries.summary_of(saved(finished / "w"), "tiny.py")
+    assert summaries.as_results(summary)["cells"] == saved(finished / "w")["cells"]
+    assert str(finished) not in json.dumps(summary)
 
 
 def test_only_new_work_is_done(root, finished):

@@ -5,7 +5,7 @@ import pytest
 
 from bearing_jax.cli.study_output import print_results
 from bearing_jax.report.study_figure import study_figure
-from bearing_jax.report.study_summary import notes_on, summarise
+from bearing_jax.report.study_summary import notes_on, requiring, summarise
 from bearing_jax.report.study_tables import overview, table_files
 
 FACTS = {
@@ -19,7 +19,7 @@ FACTS = {
 }
 
 
-def results_of(scores, published=None):
+def results_of(scores, published=None, metric="accuracy"):
     runs = [
         {"task": task, "method": method, "seed": seed}
         | ({"error": "Boom."} if accuracy is None else {"accuracy": accuracy, **FACTS})
@@ -31,7 +31,8 @@ def results_of(scores, published=None):
         "description": "",
         "methods": list(dict.fromkeys(method for _, method in scores)),
         "seeds": sorted({run["seed"] for run in runs}),
-        "cells": summarise(runs, published or {}),
+        "metric": metric,
+        "cells": summarise(runs, published or {}, metric),
         "runs": runs,
         "notes": notes_on(runs),
         "superseded": 0,
@@ -52,6 +53,14 @@ def test_known_means_and_spreads():
     for name in ("table.md", "seeds.tex"):
         assert "60.00, 80.00, failed" in files[name]
     assert "Failed: b, m, seed 2. Boom." in files["table.md"]
+
+
+def test_the_tables_show_the_studys_metric():
+    results = results_of({("a", "m"): [0.2, 0.4]}, metric="balanced_accuracy")
+    assert overview(results)[1][1] == "50.00 ± 0.00"
+    assert results["cells"][0]["accuracies"] == [0.2, 0.4]
+    assert "Balanced accuracy in " in table_files(results)["table.tex"]
+    assert "no H-score" in requiring("h_score", results["runs"][0])["error"]
 
 
 def test_a_mean_over_tasks_needs_every_task():
