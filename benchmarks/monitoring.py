@@ -1,6 +1,6 @@
 """What `monitor` finds on real runs to failure, its velocity, and its speed night after night.
 
-python -m benchmarks.monitoring --data_dir=D [histories velocity first nights]
+python -m benchmarks.monitoring --data_dir=D [histories duty velocity first nights]
 """
 
 import argparse
@@ -11,20 +11,26 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import soundfile
 
 import bearing_jax
+from bearing_jax.data.entry import Hints
+from bearing_jax.data.loading import load
+from bearing_jax.data.sources import find_entries
 from bearing_jax.monitoring import measuring
 from benchmarks.monitoring_cases import RATE, RPM, UNITS, day, tone_recording, vibration
 
 POINTS, DAYS = 200, 100
 FACTS = {"rpm": RPM, "bearing": "6205", "unit": "g", "machine_class": "2-flexible"}
+_DUTY_POINTS = 10
 _SIGNALS = 101
 _FAULTY_POINTS, _FAULTY_DAYS = 10, 10
 _LAUNCH = Path(__file__).parents[1] / "launch.py"
@@ -55,6 +61,42 @@ def real_histories(data_dir: Path, scratch: Path) -> Iterator[Result]:
     yield "femto: all 6 in alarm at the end", f"{ending} of {len(femto)}", ending == 6
     early = sum("alarm" in each[:6] for each in histories)
     yield "femto: none in its first 6 snapshots", str(early), early == 0
+
+
+def changing_duty(data_dir: Path, scratch: Path) -> Iterator[Result]:
+    """Seconds cut from a rig's real recordings, in random order of speed or load, make a history.
+
+    Thirty come from the sound machine, and then five from one with a fault on a race.
+    """
+    rng = np.random.default_rng(0)
+    for rig in ("cwru", "uestc", "hit_spectraquest"):
+        entries = find_entries(data_dir / rig, Hints())
+        rows = ["path,machine,time,sample_rate,rpm,orders"]
+        (folder := scratch / rig).mkdir()
+        sound = [load(each) for each in entries if each.label == "normal"]
+        for point in range(_DUTY_POINTS):
+            fault = ("inner", "outer")[point % 2]
+            faulty = [each for each in entries if each.label == fault]
+            history = [sound[at] for at in rng.integers(len(sound), size=30)]
+            history += [load(faulty[at]) for at in rng.integers(len(faulty), size=5)]
+            for number, each in enumerate(history):
+                start = rng.integers(len(each.signal) - (samples := int(each.sample_rate)))
+                np.save(folder / f"{point}_{number}.npy", each.signal[start : start + samples])
+                facts = f"{each.sample_rate},{each.rpm},{';'.join(map(str, each.orders or ()))}"
+                rows.append(f"{point}_{number}.npy,{fault} {point},{number},{facts}")
+        (folder / "manifest.csv").write_text("\n".join(rows))
+        points = bearing_jax.monitor(folder, scratch / f"{rig}_kept")
+        quiet = sum(
+            {step.state for step in each.history[:30]} <= {"learning", "ok"} for each in points
+        )
+        alarms = sum(each.state == "alarm" for each in points)
+        named = sum(each.fault == each.machine.split()[0] for each in points)
+        measured = f"{quiet} quiet while sound, {alarms} in alarm at the end, {named} named"
+        yield (
+            f"{rig}, {len(points)} histories of changing duty",
+            measured,
+            quiet == alarms == len(points),
+        )
 
 
 def velocity() -> Iterator[Result]:
@@ -94,15 +136,21 @@ class Route:
 
 
 def timed_command(route: Path, workdir: Path) -> tuple[float, float]:
-    """Seconds, and the most memory of any one process in MB."""
+    """Seconds, and the most MB that all its processes held together, sampled every second."""
     flags = [f"--{name}={value}" for name, value in FACTS.items()]
     command = [sys.executable, _LAUNCH, "monitor", route, f"--workdir={workdir}", "--json", *flags]
     start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) != 3:
+    process, kilobytes = subprocess.Popen(command, stdout=subprocess.DEVNULL), 0
+    waiting = threading.Thread(target=process.wait)
+    waiting.start()
+    while waiting.is_alive():
+        family = ["-p", str(process.pid), "--ppid", str(process.pid)]
+        sizes = subprocess.run(["ps", "-o", "rss=", *family], capture_output=True).stdout
+        kilobytes = max(kilobytes, sum(map(int, sizes.split())))
+        waiting.join(1)
+    if process.wait() != 3:
         raise RuntimeError("The route's faulty points raised no alarm.")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return time.perf_counter() - start, kilobytes / 1024
 
 
 def fill_workdir(route: Path, workdir: Path) -> None:
@@ -159,12 +207,15 @@ def nights(scratch: Path) -> Iterator[Result]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data_dir", type=Path, default=os.environ.get("BEARING_JAX_DATA"))
-    parser.add_argument("parts", nargs="*", default=["histories", "velocity", "first", "nights"])
+    parser.add_argument(
+        "parts", nargs="*", default=["histories", "duty", "velocity", "first", "nights"]
+    )
     arguments = parser.parse_args()
-    if "histories" in arguments.parts and arguments.data_dir is None:
-        parser.error("histories needs --data_dir, the folder that holds ims and femto")
+    if {"histories", "duty"} & set(arguments.parts) and arguments.data_dir is None:
+        parser.error("histories and duty need --data_dir, the folder that holds the datasets")
     parts = {
         "histories": functools.partial(real_histories, arguments.data_dir),
+        "duty": functools.partial(changing_duty, arguments.data_dir),
         "velocity": lambda scratch: velocity(),
         "first": first_run,
         "nights": nights,

@@ -113,7 +113,7 @@ def grade(reading: Reading, peers: Sequence[Vitals], is_ready: bool, held: Conce
 def _silence(
     vitals: Vitals, found: Sequence[reference.Departure], peers: Sequence[Vitals]
 ) -> Silence | None:
-    limit = _STOPPED_DB + reference.slowing_db(vitals, peers)
+    limit = _STOPPED_DB + reference.speed_allowance_db(vitals, peers)
     for each in found:
         if (fall := -statistics.median(each.rises.tolist())) > limit:
             return Silence(each.channel, fall)

@@ -1,10 +1,7 @@
 """From a file, or from a finding of `diagnose`, to a reading."""
 
 import hashlib
-import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -31,7 +28,10 @@ if TYPE_CHECKING:
     from bearing_jax.runs.model import Model
 
 Draw = Callable[[Finding, Reading], bytes]
-_MOST_WORKERS = 4
+_WORTH_PROCESSES = 100
+"""Recordings. Fewer take less time than the processes need to start."""
+_MOST_WORKERS, _BATCH, _IDLE_SECONDS = 8, 10, 3
+_LARGE_BLOCK_BYTES = 30 << 20
 _OWN_FAULTS_STEP = "Confirm it with a second recording, and plan an inspection."
 _RESOLVES_LINES_SECONDS = 0.5
 
@@ -69,15 +69,23 @@ def measure(job: Job) -> Measured:
 
 
 def measure_all(jobs: Iterable[Job]) -> Iterator[Measured]:
-    """In order, with a few recordings in memory."""
-    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
-    pending: deque[Future[Measured]] = deque()
-    with ThreadPoolExecutor(workers) as pool:
-        for job in jobs:
-            pending.append(pool.submit(measure, job))
-            if len(pending) > 2 * workers:
-                yield pending.popleft().result()
-        yield from (each.result() for each in pending)
+    """In order. Many are shared among processes, since threads would wait for one another."""
+    listed = list(jobs)
+    if len(listed) < _WORTH_PROCESSES or listed[0].model:  # JAX uses the cores itself.
+        return map(measure, listed)
+    import joblib
+
+    workers = min(joblib.cpu_count(), _MOST_WORKERS)
+    # If this process is killed, they end soon after.
+    with joblib.parallel_config("loky", idle_worker_timeout=_IDLE_SECONDS):
+        share = joblib.Parallel(workers, return_as="generator", batch_size=_BATCH, max_nbytes=None)
+        return share(map(joblib.delayed(_measure_in_worker), listed))
+
+
+def _measure_in_worker(job: Job) -> Measured:
+    # Once a large block has been freed, glibc keeps smaller ones instead of mapping each anew.
+    np.empty(_LARGE_BLOCK_BYTES, np.uint8)
+    return measure(job)
 
 
 def reading_of(finding: Finding, has_chosen_channels: bool = False) -> Reading:

@@ -21,6 +21,8 @@ _CHANCE_DB = 1.9
 """The scatter of noise in a recording's lowest band. Each band above has twice the bins."""
 _DB_PER_OCTAVE = 12.0
 """Of speed. A sound machine's vibration may grow with the square of its speed."""
+_SHAFT_ORDERS, _RESONANCE_DB = 10, 10.0
+"""At any other speed, one of the shaft's first harmonics may meet a resonance of the structure."""
 _STEP_TO_SCATTER = 1.05
 """The standard deviation of normal values, over the median step from one to the next."""
 
@@ -55,7 +57,7 @@ def departures(new: Vitals, peers: Sequence[Vitals]) -> list[Departure]:
     found = []
     for place, levels in enumerate(new.channels):
         before = [
-            _carried(old, _octaves(peer.rpm, new.rpm), levels)
+            _carried(old, peer.rpm, levels, new.rpm)
             for peer in peers
             if (old := _same_channel(peer, new, place))
         ]
@@ -73,9 +75,9 @@ def departures(new: Vitals, peers: Sequence[Vitals]) -> list[Departure]:
     return found
 
 
-def slowing_db(new: Vitals, peers: Sequence[Vitals]) -> float:
-    """How much quieter a lower speed alone may have made it."""
-    return _DB_PER_OCTAVE * max(0, *(-_octaves(peer.rpm, new.rpm) for peer in peers))
+def speed_allowance_db(new: Vitals, peers: Sequence[Vitals]) -> float:
+    """How far below the reference another speed alone may put it, a higher one included."""
+    return _DB_PER_OCTAVE * max(abs(_octaves(peer.rpm, new.rpm)) for peer in peers)
 
 
 def usual_depths(peers: Sequence[Vitals]) -> dict[str, tuple[float, float]]:
@@ -119,14 +121,14 @@ def _same_channel(old: Vitals, new: Vitals, place: int) -> Levels | None:
     return old.channels[place] if len(old.channels) == len(new.channels) else None
 
 
-def _carried(old: Levels, octaves: float, new: Levels) -> np.ndarray:
-    """The most that `old` would read at a speed so many `octaves` up, recorded as `new` was."""
-    bands = np.array(old.bands)
+def _carried(old: Levels, old_rpm: float | None, new: Levels, rpm: float | None) -> np.ndarray:
+    """The most that `old` would read at the speed `rpm`, if it were recorded as `new` was."""
+    bands, octaves = np.array(old.bands), _octaves(old_rpm, rpm)
     if old.calibration and new.calibration and old.calibration != new.calibration:
         bands += _to_acceleration_db(*old.calibration) - _to_acceleration_db(*new.calibration)
     if old.sample_rate != new.sample_rate:
         bands[min(old.sample_rate, new.sample_rate) / 4 < OCTAVES] = np.nan  # Cut off differently.
-    if abs(octaves) < math.log2(_SAME_SPEED):
+    if not rpm or abs(octaves) < math.log2(_SAME_SPEED):
         return bands
     # Resonances stay where they are, and tones move with the shaft.
     known = np.flatnonzero(np.isfinite(bands))
@@ -134,6 +136,7 @@ def _carried(old: Levels, octaves: float, new: Levels) -> np.ndarray:
         return bands
     origins = np.stack([known, np.floor(known - octaves), np.ceil(known - octaves)]).astype(int)
     bands[known] = bands[origins.clip(known[0], known[-1])].max(0)
+    bands[_SHAFT_ORDERS * rpm / 60 > OCTAVES] += _RESONANCE_DB
     return bands + _DB_PER_OCTAVE * max(octaves, 0)
 
 

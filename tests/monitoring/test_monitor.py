@@ -90,6 +90,13 @@ def test_a_night_reads_only_new_files_and_old_ones_may_go(reads):
     assert Path("kept/report.html").read_text("utf-8").count('class="spectrum"') == 2
 
 
+def test_several_processes_measure_as_one_does(monkeypatch):
+    write_point(Path("route/pump"), SOUND[:5] + FAULTY)
+    alone = run()
+    monkeypatch.setattr(measuring, "_WORTH_PROCESSES", 8)
+    assert run(workdir="shared") == alone
+
+
 def test_a_late_file_a_moved_one_and_a_rewritten_one_take_their_places():
     write_point(Path("route/pump"), SOUND[:5] + FAULTY)
     late = Path(f"route/pump/{day(6)}.npy").rename("late.npy")

@@ -96,6 +96,11 @@ def test_speed_is_allowed_for_and_then_learnt():
     assert follow([fast] * 6 + [reading(-10, rpm=600)] * 3).state == "ok"
 
 
+def test_a_machine_need_not_grow_louder_with_speed():
+    assert follow([reading(rpm=600)] * 5 + [reading(rpm=1500)]).state == "ok"
+    assert follow([reading()] * 5 + [reading(band(31.25, 14), rpm=900)] * 4).state == "ok"
+
+
 def test_a_change_of_unit_is_no_change_of_level():
     in_g, in_si = reading(unit=(False, 9.81)), reading(19.83, unit=(False, 1.0))
     assert follow([in_g] * 6 + [in_si] * 4).state == "ok"
