@@ -17,6 +17,7 @@ from bearing_jax.data.inspection import Inspection, by_channel, describe, survey
 from bearing_jax.data.recording import Recording
 from bearing_jax.errors import InputError
 from bearing_jax.files import replacing
+from bearing_jax.physics.envelope import plain_spectra
 from bearing_jax.report.outputs import gather_with_paths, output_path
 
 MAX_PLOTTED = 12
@@ -83,6 +84,8 @@ def _save_plot(path: Path, form: str, recordings: list[Recording]) -> None:
         raise InputError(f"{path}: nothing to plot until --channel and --sample_rate are settled.")
     from bearing_jax.report.signal_figure import signal_figure
 
-    figure = signal_figure(recordings)
+    figure = signal_figure(
+        [(each, plain_spectra(each.signal, each.sample_rate)) for each in recordings]
+    )
     with replacing(path) as file:
         figure.savefig(file, format=form)

@@ -9,13 +9,15 @@ from bearing_jax.data.entry import Entry
 from bearing_jax.data.inputs import PathLike, as_path
 from bearing_jax.data.recording import Recording
 from bearing_jax.data.sources import is_verdict_table
+from bearing_jax.diagnosis.overview import overview
 from bearing_jax.diagnosis.verdict import Finding
 from bearing_jax.errors import InputError
 from bearing_jax.files import replacing
 from bearing_jax.monitoring.measuring import reading_of
 from bearing_jax.monitoring.points import histories_of
+from bearing_jax.monitoring.reading import Reading
 from bearing_jax.report.diagnosis_page import MAX_DRAWN, Histories, diagnosis_page
-from bearing_jax.report.drawing import draw
+from bearing_jax.report.drawing import Drawing, draw
 from bearing_jax.report.outputs import output_path, require_format
 from bearing_jax.report.selection import Selection
 from bearing_jax.report.summary import Summary
@@ -65,7 +67,7 @@ def write_reports(reports: Reports, findings: Iterable[Finding]) -> Iterator[Fin
             Summary(finding.verdict, reading, *reports.labels[index], channel, finding.level_change)
         )
         if reports.page:
-            selection.offer(index, summaries[-1], functools.partial(draw, finding, reading))
+            selection.offer(index, summaries[-1], functools.partial(_drawn, finding, reading))
         yield finding
     if reports.table:
         write_text(reports.table, verdict_table(summaries))
@@ -77,6 +79,10 @@ def write_reports(reports: Reports, findings: Iterable[Finding]) -> Iterator[Fin
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode(errors="backslashreplace"))  # A file's name may not be Unicode.
+
+
+def _drawn(finding: Finding, reading: Reading) -> Drawing:
+    return draw(finding, reading, overview(finding))
 
 
 def _is_page(path: Path) -> bool:

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from bearing_jax.monitoring.course import Course
+from bearing_jax.monitoring.course import Course, visits_to_keep
 from bearing_jax.monitoring.intake import Judge
 from bearing_jax.monitoring.measuring import Job, measure_all
 from bearing_jax.monitoring.route import Listing
-from bearing_jax.monitoring.status import visits_to_keep
 from bearing_jax.monitoring.workdir import Workdir
 
 

@@ -133,6 +133,40 @@ def advance(course: Course, visit: Visit) -> None:
     course.trail.add(visit, life.state, found.rise.db if found.rise else None)
 
 
+def run_start(states: Sequence[str]) -> int:
+    """Where the last run of equal states begins."""
+    start = len(states) - 1
+    while start and states[start - 1] == states[-1]:
+        start -= 1
+    return start
+
+
+def key_visits(course: Course) -> dict[str, Visit]:
+    """The recordings whose charts a point's page shows, by what they are."""
+    life, visits = course.life, {}
+    if course.latest:
+        visits["Latest"] = course.latest.visit
+    if life.recent:
+        visits["Last while running"] = life.recent[-1].visit
+    if episode := life.episode:
+        title = "First faulty" if episode.fault else "First changed"
+        visits[title] = episode.named[episode.fault] if episode.fault else episode.first
+    numbers = [visit.number for visit in visits.values()]
+    return {
+        title: visit
+        for at, (title, visit) in enumerate(visits.items())
+        if visit.number not in numbers[:at]
+    }
+
+
+def visits_to_keep(course: Course) -> list[Visit]:
+    """The `key_visits`, and those that later recordings may turn into one."""
+    life = course.life
+    pending = [] if life.episode else [each.visit for each in life.recent if each.grade.concern]
+    named = life.episode.named.values() if life.episode else ()
+    return [*key_visits(course).values(), *pending, *named]
+
+
 def _peers(life: Life, rpm: float | None) -> list[Vitals]:
     return reference.at_speed(life.baseline, rpm) or reference.peers_of(
         life.baseline + life.learnt, rpm

@@ -14,6 +14,7 @@ from bearing_jax.diagnosis import limits
 from bearing_jax.diagnosis.combs import Cause
 from bearing_jax.diagnosis.judge import judge
 from bearing_jax.diagnosis.levels import with_levels
+from bearing_jax.diagnosis.overview import Overview, overview
 from bearing_jax.diagnosis.reasons import NO_SIGNAL, Why, because
 from bearing_jax.diagnosis.severity import is_signal
 from bearing_jax.diagnosis.verdict import Finding
@@ -27,7 +28,7 @@ from bearing_jax.monitoring.reading import ANY_IMPACTS, Levels, Reading, Vitals
 if TYPE_CHECKING:
     from bearing_jax.runs.model import Model
 
-Draw = Callable[[Finding, Reading], bytes]
+Draw = Callable[[Finding, Reading, Overview | None], bytes]
 _WORTH_PROCESSES = 100
 """Recordings. Fewer take less time than the processes need to start."""
 _MOST_WORKERS, _BATCH, _IDLE_SECONDS = 8, 10, 3
@@ -64,7 +65,7 @@ def measure(job: Job) -> Measured:
     finding = with_levels(judge(job.model, recording))
     samples = hashlib.sha256(np.ascontiguousarray(recording.signal).data).digest()[:12]
     reading = reading_of(finding, bool(job.entry.hints.channels))
-    charts = job.draw(finding, reading) if job.draw else None
+    charts = job.draw(finding, reading, overview(finding)) if job.draw else None
     return Measured(reading, samples, recording.time, charts)
 
 

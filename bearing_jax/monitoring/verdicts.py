@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from bearing_jax.data.recording import UNUSABLE
 from bearing_jax.monitoring import reference
-from bearing_jax.monitoring.course import State, Trail
+from bearing_jax.monitoring.course import State, Trail, run_start
 from bearing_jax.monitoring.grading import WATCH_DB
 from bearing_jax.monitoring.reading import Reading, Visit
-from bearing_jax.monitoring.status import as_sentence, run_start, story
+from bearing_jax.monitoring.words import as_sentence, story
 
 
 def state_of(reading: Reading) -> State:

@@ -8,10 +8,10 @@ import numpy as np
 
 from bearing_jax.data.recording import Recording
 from bearing_jax.diagnosis import severity_words
+from bearing_jax.diagnosis.overview import Overview, Spectra
 from bearing_jax.diagnosis.severity import Severity
 from bearing_jax.diagnosis.verdict import NORMAL, Finding
 from bearing_jax.monitoring.reading import Reading
-from bearing_jax.monitoring.spectra import Spectra, spectra_of
 from bearing_jax.monitoring.verdicts import state_of
 from bearing_jax.physics.kinematics import FAULTS
 from bearing_jax.report import charts
@@ -54,7 +54,7 @@ class Drawing:
     votes: list[Vote]
 
 
-def draw(finding: Finding, reading: Reading) -> Drawing:
+def draw(finding: Finding, reading: Reading, seen: Overview | None) -> Drawing:
     recording, severity = finding.recording, reading.severity
     votes, agreement = _votes(finding), None
     if recording and votes:
@@ -64,7 +64,6 @@ def draw(finding: Finding, reading: Reading) -> Drawing:
     steps = [reading.advice]
     if severity and severity.is_rough:
         steps = [severity_words.next_step(severity), *([] if reading.is_clean else steps)]
-    shown = _shown_channel(finding)
     return Drawing(
         heading=heading(reading),
         tone=state_of(reading).value,
@@ -72,16 +71,16 @@ def draw(finding: Finding, reading: Reading) -> Drawing:
         reasons=reasons,
         next_step=" ".join(steps).strip(),
         notes=finding.notes,
-        facts=_facts(finding, reading, shown),
+        facts=_facts(finding, reading, seen.channel if seen else None),
         envelope=draw_envelope(finding),
-        figures=_figures(shown, reading.vitals.rpm) if shown else [],
+        figures=_figures(*seen, reading.vitals.rpm) if seen else [],
         agreement=agreement,
         votes=votes,
     )
 
 
-def packed_drawing(finding: Finding, reading: Reading) -> bytes:
-    return msgspec.msgpack.encode(draw(finding, reading), enc_hook=float)
+def packed_drawing(finding: Finding, reading: Reading, seen: Overview | None) -> bytes:
+    return msgspec.msgpack.encode(draw(finding, reading, seen), enc_hook=float)
 
 
 def unpacked_drawing(packed: bytes | None) -> Drawing | None:
@@ -91,20 +90,8 @@ def unpacked_drawing(packed: bytes | None) -> Drawing | None:
         return None
 
 
-def _shown_channel(finding: Finding) -> Recording | None:
-    """The one behind the verdict. An unusable recording may be any array at all."""
-    if (recording := finding.recording) is None:
-        return None
-    wanted = finding.evidence.channel if finding.evidence else None
-    recording = next((each for each in recording.channels if each.channel == wanted), recording)
-    signal, has_rate = recording.signal, 0 < recording.sample_rate < np.inf
-    is_signal = has_rate and signal.ndim == 1 and signal.dtype.kind in "fiu" and len(signal) > 1
-    return recording if is_signal else None
-
-
-def _figures(channel: Recording, rpm: float | None) -> list[Figure]:
+def _figures(channel: Recording, spectra: Spectra | None, rpm: float | None) -> list[Figure]:
     signal, rate, unit = channel.signal, channel.sample_rate, channel.unit or "the file's unit"
-    spectra = spectra_of(channel, rpm)
     figures = _spectrum_figures(spectra, rpm, unit) if spectra else []
     if whole := charts.waveform(signal, rate):
         figures.append(Figure("Waveform", f"In {unit}.", "Seconds", whole))

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from bearing_jax.monitoring.course import State
+from bearing_jax.monitoring.course import State, key_visits
 from bearing_jax.monitoring.following import Followed
-from bearing_jax.monitoring.status import key_visits, part_name
+from bearing_jax.monitoring.words import part_name
 from bearing_jax.report.drawing import unpacked_drawing
 from bearing_jax.report.page import render
 from bearing_jax.report.trend import Exhibit, PointView

@@ -4,33 +4,27 @@ from collections.abc import Sequence
 
 import matplotlib
 import numpy as np
-import scipy.signal
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bearing_jax.data.recording import Recording
-from bearing_jax.physics.envelope import envelope_spectrum
+from bearing_jax.physics.envelope import PlainSpectra
 
 _WAVEFORM_POINTS = 2000
-_SPECTRUM_SAMPLES = 1 << 20
-"""The spectra use this much of the beginning, so that a long recording costs no more."""
 _HARMONICS = 3
 _DEFAULT_TOP_HZ = 500
 
 
 @matplotlib.rc_context({"text.parse_math": False})  # File names are the user's text.
-def signal_figure(recordings: Sequence[Recording]) -> Figure:
+def signal_figure(recordings: Sequence[tuple[Recording, PlainSpectra]]) -> Figure:
     figure = Figure(figsize=(15, 3.4 * len(recordings)), layout="constrained")
     rows = figure.subfigures(len(recordings), squeeze=False)[:, 0]
-    for row, recording in zip(rows, recordings, strict=True):
+    for row, (recording, spectra) in zip(rows, recordings, strict=True):
         row.suptitle(recording.name)
         waveform, spectrum, envelope = row.subplots(1, 3)
-        excerpt = recording.signal[:_SPECTRUM_SAMPLES].astype(np.float64)
-        known = np.isfinite(excerpt)
-        excerpt = np.where(known, excerpt - (excerpt[known].mean() if known.any() else 0), 0)
         _waveform(waveform, recording)
-        _spectrum(spectrum, excerpt, recording.sample_rate)
-        _envelope(envelope, excerpt, recording)
+        _spectrum(spectrum, *spectra.density, recording.sample_rate)
+        _envelope(envelope, *spectra.envelope, recording)
     return figure
 
 
@@ -44,22 +38,23 @@ def _waveform(axes: Axes, recording: Recording) -> None:
     axes.margins(x=0)
 
 
-def _spectrum(axes: Axes, signal: np.ndarray, sample_rate: float) -> None:
-    frequencies, power = scipy.signal.welch(signal, sample_rate, nperseg=min(len(signal), 4096))
-    decibels = 10 * np.log10(np.where(power > 0, power, np.nan))
+def _spectrum(
+    axes: Axes, frequencies: np.ndarray, decibels: np.ndarray, sample_rate: float
+) -> None:
     axes.plot(frequencies, decibels, linewidth=0.7)
     axes.set(title="Spectrum", xlabel="Frequency (Hz)", ylabel="Power density (dB)")
     axes.set_xlim(0, sample_rate / 2)
 
 
-def _envelope(axes: Axes, signal: np.ndarray, recording: Recording) -> None:
+def _envelope(
+    axes: Axes, frequencies: np.ndarray, amplitudes: np.ndarray, recording: Recording
+) -> None:
     faults = {}
     if recording.rpm and (orders := recording.orders):
         by_name = {"outer (BPFO)": orders.bpfo, "inner (BPFI)": orders.bpfi}
         by_name["ball (2 BSF)"] = 2 * orders.bsf
         faults = {name: order * recording.rpm / 60 for name, order in by_name.items()}
     top = (_HARMONICS + 0.3) * max(faults.values()) if faults else _DEFAULT_TOP_HZ
-    frequencies, amplitudes = envelope_spectrum(signal, recording.sample_rate)
     shown = frequencies <= top
     axes.plot(frequencies[shown], amplitudes[shown], linewidth=0.7)
     for index, (name, frequency) in enumerate(faults.items(), start=1):

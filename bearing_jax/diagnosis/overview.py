@@ -1,4 +1,4 @@
-"""The ordinary spectra that a page shows of a recording, however short it is."""
+"""The ordinary spectra that a page shows of a recording, however unfit it is to judge."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from bearing_jax.data.recording import Recording
 from bearing_jax.diagnosis.severity import is_signal, velocity_spectrum
+from bearing_jax.diagnosis.verdict import Finding
 from bearing_jax.dsp.levels import NOISE_BINS, power_spectrum
 
 _LOW_ORDERS = 12
@@ -23,7 +24,25 @@ class Spectra(NamedTuple):
     """Whether `low_rms` is in mm/s. Otherwise it is in the file's unit."""
 
 
-def spectra_of(channel: Recording, rpm: float | None) -> Spectra | None:
+class Overview(NamedTuple):
+    channel: Recording
+    """The one behind the verdict."""
+    spectra: Spectra | None
+
+
+def overview(finding: Finding) -> Overview | None:
+    """None if there is no waveform: an unusable recording may be any array at all."""
+    if (recording := finding.recording) is None:
+        return None
+    wanted = finding.evidence.channel if finding.evidence else None
+    channel = next((each for each in recording.channels if each.channel == wanted), recording)
+    signal, has_rate = channel.signal, 0 < channel.sample_rate < np.inf
+    if not (has_rate and signal.ndim == 1 and signal.dtype.kind in "fiu" and len(signal) > 1):
+        return None
+    return Overview(channel, _spectra(channel, finding.verdict.rpm or channel.rpm))
+
+
+def _spectra(channel: Recording, rpm: float | None) -> Spectra | None:
     """Scaled so that a line's height is its RMS."""
     if not is_signal(channel.signal, channel.sample_rate):
         return None
