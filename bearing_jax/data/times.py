@@ -3,11 +3,14 @@
 import contextlib
 import re
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from bearing_jax.errors import InputError
 
-_TIME_COLUMNS = ("time", "timestamp", "datetime", "date_time")
+_SERIAL = re.compile(r"[345]\d{4}(\.\d+)?")
+"""Days since the `_SPREADSHEET_EPOCH`, from 1982 to 2064."""
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_STAMP_COLUMNS = ("timestamp", "datetime", "date_time")
 _NUMBER = re.compile(r"([^\W\d]*) ?([-+]?\d+(?:[.,]\d+)?(?:e[-+]?\d\d?)?) ?([^\W\d]*)", re.I)
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0\d|1[012])[0-3]\d(\d{4}|\d{6})?")
 _YEAR_FIRST = re.compile(r"\d{4}([-./ ]\d\d?){4,5}")
@@ -33,9 +36,19 @@ _FIX = "Write every time as in 2025-03-31 or 2025-03-31 14:30, or every one as a
 
 def time_of(columns: Mapping[str, str]) -> str:
     """A row's time as it was typed. A time of day alone would put the days out of order."""
-    date = columns.get("date", "").removesuffix("T00:00:00")
-    time = next(filter(None, map(columns.get, _TIME_COLUMNS)), "")
+    date = _from_serial(columns.get("date", "")).removesuffix("T00:00:00")
+    stamp = next(filter(None, map(columns.get, _STAMP_COLUMNS)), "")
+    # Under `time`, such a number may as well count hours or seconds.
+    time = columns.get("time") or _from_serial(stamp)
     return f"{date} {time}".strip() if _CLOCK.fullmatch(time) else time or date
+
+
+def _from_serial(cell: str) -> str:
+    """A spreadsheet saves a date as a number if its cell has lost its format."""
+    if not _SERIAL.fullmatch(cell):
+        return cell
+    moment = _SPREADSHEET_EPOCH + timedelta(seconds=round(float(cell) * 86_400))
+    return moment.isoformat().removesuffix("T00:00:00")
 
 
 def split_at_date(name: str) -> tuple[str, str, str]:

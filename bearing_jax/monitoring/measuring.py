@@ -24,6 +24,7 @@ from bearing_jax.dsp.profile import Lifeless, profile
 from bearing_jax.dsp.quality import assess
 from bearing_jax.errors import InputError
 from bearing_jax.monitoring.reading import ANY_IMPACTS, Levels, Reading, Vitals
+from bearing_jax.monitoring.workers import shared_map
 
 if TYPE_CHECKING:
     from bearing_jax.runs.model import Model
@@ -31,8 +32,6 @@ if TYPE_CHECKING:
 Draw = Callable[[Finding, Reading, Overview | None], bytes]
 _WORTH_PROCESSES = 100
 """Recordings. Fewer take less time than the processes need to start."""
-_MOST_WORKERS, _BATCH, _IDLE_SECONDS = 8, 10, 3
-_LARGE_BLOCK_BYTES = 30 << 20
 _OWN_FAULTS_STEP = "Confirm it with a second recording, and plan an inspection."
 _RESOLVES_LINES_SECONDS = 0.5
 
@@ -74,19 +73,7 @@ def measure_all(jobs: Iterable[Job]) -> Iterator[Measured]:
     listed = list(jobs)
     if len(listed) < _WORTH_PROCESSES or listed[0].model:  # JAX uses the cores itself.
         return map(measure, listed)
-    import joblib
-
-    workers = min(joblib.cpu_count(), _MOST_WORKERS)
-    # If this process is killed, they end soon after.
-    with joblib.parallel_config("loky", idle_worker_timeout=_IDLE_SECONDS):
-        share = joblib.Parallel(workers, return_as="generator", batch_size=_BATCH, max_nbytes=None)
-        return share(map(joblib.delayed(_measure_in_worker), listed))
-
-
-def _measure_in_worker(job: Job) -> Measured:
-    # Once a large block has been freed, glibc keeps smaller ones instead of mapping each anew.
-    np.empty(_LARGE_BLOCK_BYTES, np.uint8)
-    return measure(job)
+    return shared_map(measure, listed)
 
 
 def reading_of(finding: Finding, has_chosen_channels: bool = False) -> Reading:

@@ -38,6 +38,7 @@ def stated_moments(fresh: Sequence[Listed], examples: list[str]) -> list[Moment 
         found = positions(rows)
     except InputError:
         found = positions([("An earlier row", each) for each in examples] + rows)[len(examples) :]
+    _require_dates(rows, found, examples)
     known = list(dict.fromkeys([*examples, *(time for _, time in rows if time)]))
     examples[:] = known[:: math.ceil(len(known) / _EXAMPLES) or 1]
     return [
@@ -79,6 +80,22 @@ def unstated_moments(files: Sequence[Listed], last: Moment | None) -> list[Momen
 def is_date(position: float) -> bool:
     """Rather than a count of hours or snapshots."""
     return position >= _EARLIEST_DATE
+
+
+def _require_dates(
+    rows: Sequence[tuple[str, str]], found: Sequence[float | None], examples: Sequence[str]
+) -> None:
+    """A number after dates would sort before them, and an old recording pass for the latest."""
+    counts = (
+        row for row, at in zip(rows, found, strict=True) if at is not None and not is_date(at)
+    )
+    if (count := next(counts, None)) and examples:
+        earlier = positions([("An earlier row", each) for each in examples])
+        if all(is_date(each or 0) for each in earlier):
+            raise InputError(
+                f"{count[0]}: its time, {count[1]!r}, is a plain number, and earlier ones were "
+                f"dates such as {examples[0]}. In a spreadsheet, format the column as dates."
+            )
 
 
 def _modified(seconds: float) -> Moment:

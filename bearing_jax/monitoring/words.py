@@ -50,12 +50,10 @@ def summary(course: Course, state: State) -> str:
         return as_sentence(clauses)
     if trail.repairs:
         clauses.append(f"repaired by {trail.times[trail.repairs[-1]]}")
-    if state is State.LEARNING:
-        return as_sentence(
-            [*clauses, f"{len(life.learnt)} of the {ENOUGH} recordings of a reference"]
-        )
     if life.recent[-1].grade.concern:
         return as_sentence([*clauses, f"the recording of {trail.times[-1]} differs, unconfirmed"])
+    if state is State.LEARNING:
+        return as_sentence([*clauses, "nothing wrong so far"])
     return as_sentence([*clauses, f"unchanged up to {trail.times[-1]}"])
 
 

@@ -18,7 +18,7 @@ from bearing_jax.monitoring.reading import Reading
 from bearing_jax.monitoring.workdir import opened
 from benchmarks.monitoring import real_histories
 from benchmarks.monitoring_cases import RPM, day, vibration, write_point
-from tests.support import command
+from tests import support
 
 RATE = 12_000
 FACTS = {"sample_rate": RATE, "rpm": RPM, "bearing": 6205}
@@ -120,7 +120,16 @@ def test_a_manifests_rows_may_be_corrected_after_their_files_are_gone(reads):
     write_manifest("path,machine,time,repaired", rows)
     (found,) = run("list.csv").values()
     assert (found.machine, states(found), reads) == ("Pump", "llllwall", [])
-    assert "2 of the 5" in found.summary
+    assert "2 of the 5" in found.reasons[0]
+
+
+def test_dates_that_a_spreadsheet_has_turned_into_numbers():
+    save(["a.npy", "b.npy"], SOUND)
+    write_manifest("path,machine,date", [("a.npy", "Pump", 45717.25)])
+    assert run("list.csv")["Pump"].since == "2025-03-01T06:00:00"
+    write_manifest("path,machine,time", [("b.npy", "Pump", 45718)])
+    with pytest.raises(InputError, match="earlier ones were dates"):
+        run("list.csv")
 
 
 def test_other_facts_measure_the_files_again():
@@ -249,6 +258,12 @@ def test_an_undated_stray_file_and_a_silent_logger_are_pointed_out():
     assert "spare.npy: nothing tells its time" in found["fan"].reasons[-1]
 
 
+def test_a_trained_model_may_judge(tiny_run):
+    write_point(Path("route/pump"), [support.tone("inner", seed) for seed in (0, 1, 2)])
+    (found,) = monitor("route", "kept", model=tiny_run, sample_rate=support.RATE)
+    assert (found.state, found.fault) == ("alarm", "inner")
+
+
 def test_a_route_that_cannot_be_read_says_why():
     write_point(Path("route/pump"), SOUND[:2])
     with pytest.raises(InputError, match="--sample_rate"):
@@ -286,7 +301,7 @@ def test_a_full_disk_and_a_kill_lose_nothing():
     write_point(Path("route/pump"), FAULTY, 5)
     write_point(Path("route/fan"), SOUND)
     size, page = Path("kept/monitor.sqlite").stat().st_size, Path("kept/report.html").read_bytes()
-    arguments = command("monitor", "route", "--workdir=kept", *FLAGS)
+    arguments = support.command("monitor", "route", "--workdir=kept", *FLAGS)
     limited = ["sh", "-c", f'ulimit -f {size // 512} && exec "$@"', "sh", *arguments]
     done = subprocess.run(limited, capture_output=True, text=True)
     assert (done.returncode, "Free some space" in done.stderr) == (1, True)
