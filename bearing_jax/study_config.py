@@ -11,11 +11,17 @@ from bearing_jax.errors import InputError
 
 MEAN = "mean"
 """The task name of the mean over tasks."""
+LABEL_FREE = {
+    "entropy": "Entropy",
+    "density": "Neighbourhood density",
+    "weighted_validation": "Weighted validation",
+}
 METRICS = {
     "accuracy": "Accuracy",
     "balanced_accuracy": "Balanced accuracy",
     "macro_f1": "Macro F1",
     "h_score": "H-score",
+    **LABEL_FREE,
 }
 """What a study's tables can show, with its heading."""
 Overrides = Mapping[str, Any]
@@ -38,6 +44,8 @@ class Study:
     description: str = ""
     metric: str = "accuracy"
     """One of `METRICS`. Another needs no new training."""
+    reference: str = ""
+    """The method that each other one is tested against. By default source-only."""
 
 
 def overridden(config: Config, *overrides: Overrides) -> Config:

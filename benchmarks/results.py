@@ -22,7 +22,7 @@ ROOT = Path(__file__).parents[1]
 _END = "<!-- end -->"
 # A marker in backticks is being quoted. One with no end must not swallow the text up to the next.
 _MARKED = re.compile(
-    rf"(?<!`)(?P<marker><!-- (?P<view>table|score) (?P<arguments>.+?) -->)"
+    rf"(?<!`)(?P<marker><!-- (?P<view>table|score|picks) (?P<arguments>.+?) -->)"
     rf"(?P<old>(?:(?!<!--)[\s\S])*{_END})?"
 )
 
@@ -82,7 +82,13 @@ def _score(results: dict[str, Any], place: list[str]) -> str:
     raise InputError(f"The summary of {results['config']} has no task and method {place}.")
 
 
-_VIEWS = {"table": _table, "score": _score}
+def _picks(results: dict[str, Any], place: list[str]) -> str:
+    if not results["picks"]:
+        raise InputError(f"The summary of {results['config']} has no label-free scores.")
+    return f"\n\n{tables.markdown_table(tables.picks_table(results), 1)}\n\n"
+
+
+_VIEWS = {"table": _table, "score": _score, "picks": _picks}
 
 
 def _write(path: Path, text: str) -> None:

@@ -8,8 +8,9 @@ from typing import Any
 from bearing_jax.api.configs import load_study
 from bearing_jax.config import Config
 from bearing_jax.errors import InputError
-from bearing_jax.report.study_summary import summarise
+from bearing_jax.report.study_summary import analysed
 from bearing_jax.studies.grid import Grid, lay_out, settings_of
+from bearing_jax.study_config import LABEL_FREE
 
 Summary = dict[str, Any]
 
@@ -17,7 +18,7 @@ Summary = dict[str, Any]
 _KEPT = (
     *("task", "method", "seed", "accuracy", "balanced_accuracy", "macro_f1", "h_score", "chance"),
     *("windows", "source_accuracy", "labelled_target_windows", "shares_specimens", "simulated"),
-    *("steps", "seconds", "step_bytes", "hardware"),
+    *("steps", "seconds", "step_bytes", "hardware", *LABEL_FREE),
 )
 _CHANGE_NO_SCORE = {"name", "train.eval_every", "train.checkpoint_every", "train.keep_features"}
 
@@ -105,12 +106,8 @@ def as_results(summary: Summary) -> dict[str, Any]:
     grid = _grid(summary)
     runs = [dict(zip(summary["columns"], row, strict=True)) for row in summary["runs"]]
     runs = [run | {"error": "failed"} if run["failed"] else run for run in runs]
-    return summary | {
-        "description": grid.study.description,
-        "metric": grid.study.metric,
-        "runs": runs,
-        "cells": summarise(runs, grid.published, grid.study.metric),
-    }
+    analysis = analysed(runs, grid.published, grid.study.metric, grid.reference)
+    return summary | analysis | {"description": grid.study.description}
 
 
 def as_text(summary: Summary) -> str:

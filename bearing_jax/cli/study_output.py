@@ -9,9 +9,10 @@ from rich import progress as bars
 from rich.table import Column, Table
 
 from bearing_jax.cli.common import console, progress_bars
-from bearing_jax.report.study_tables import every_seed, measure
+from bearing_jax.report.study_tables import RANKING, every_seed, measure, ranking, significance
 from bearing_jax.report.text import one_line
 from bearing_jax.studies.engine import StudyProgress
+from bearing_jax.study_config import LABEL_FREE
 
 _SHARED = {True: "shared bearings", False: "no shared bearing", None: "bearings unknown"}
 
@@ -41,12 +42,7 @@ def progress_display() -> Iterator[Callable[[StudyProgress], None]]:
         if outcome:
             if name in shown:
                 display.remove_task(shown.pop(name))
-            ending = (
-                f"failed. {one_line(outcome['error'])}"
-                if "error" in outcome
-                else f"{outcome['accuracy']:.2%} in {outcome['seconds']:.1f} s"
-            )
-            terminal.print(f"[{finished}/{runs}] {name}: {ending}", soft_wrap=True)
+            terminal.print(f"[{finished}/{runs}] {name}: {_ending(outcome)}", soft_wrap=True)
 
     try:
         yield show
@@ -55,25 +51,37 @@ def progress_display() -> Iterator[Callable[[StudyProgress], None]]:
             display.stop()
 
 
+def _ending(outcome: Mapping[str, Any]) -> str:
+    if "error" in outcome:
+        return f"failed. {one_line(outcome['error'])}"
+    score = "done" if outcome["accuracy"] is None else f"{outcome['accuracy']:.2%}"
+    return f"{score} in {outcome['seconds']:.1f} s"
+
+
 def print_results(results: Mapping[str, Any]) -> None:
     terminal = console()
-    headings, *rows = every_seed(results)
+    if results["metric"] in LABEL_FREE and (ranked := ranking(results)):
+        (headings, *rows), legend = ranked, [RANKING]
+    else:
+        (headings, *rows), legend = every_seed(results), [measure(results)]
+    if "p" in headings:
+        legend.append(f"p is {significance(results)}.")
     columns = (
         Column(name, justify="left" if index == 0 else "right", overflow="fold")
         for index, name in enumerate(headings[1:])
     )
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    task = None
-    for cell, row in zip(results["cells"], rows, strict=True):
-        if task != cell["task"]:
-            task = cell["task"]
+    task, cells = None, {(cell["task"], cell["method"]): cell for cell in results["cells"]}
+    for row in rows:
+        if task != row[0]:
+            task, cell = row[0], cells[row[0], row[1]]
             chance = "" if cell["chance"] is None else f"chance {100 * cell['chance']:.2f}"
             table.add_row(one_line(task), chance, _SHARED[cell["shares_specimens"]], style="bold")
         table.add_row(f"  {one_line(row[1])}", *row[2:])
     terminal.print(table)
     call = results["this_call"]
     memory = f", {call['peak_host_bytes'] / 1e9:.1f} GB" if call["peak_host_bytes"] else ""
-    lines = ["", measure(results), *results["notes"]]
+    lines = ["", *legend, *results["notes"]]
     if results["superseded"]:
         lines.append(
             f"{results['superseded']} of these runs also have a version with other settings, code "

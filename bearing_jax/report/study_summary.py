@@ -5,16 +5,38 @@ import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bearing_jax.study_config import MEAN, METRICS
+from bearing_jax.report.study_ranking import picks, with_ranks
+from bearing_jax.report.study_statistics import Row, grouped, with_best, with_tests
+from bearing_jax.study_config import LABEL_FREE, MEAN, METRICS
 
-Row = dict[str, Any]
+Published = Mapping[tuple[str, str], float]
 
 
-def requiring(metric: str, outcome: Row) -> Row:
+def analysed(runs: Sequence[Row], published: Published, metric: str, reference: str) -> Row:
+    """All that the tables show. If a task has no labels, entropy takes the metric's place."""
+    if metric not in LABEL_FREE and any(map(_is_unlabelled, runs)):
+        metric, published = "entropy", {}
+    runs = [_requiring(metric, run) for run in runs]
+    cells = with_ranks(with_best(_cells(runs, published, metric), metric))
+    return {
+        "metric": metric,
+        "reference": reference,
+        "cells": with_tests(cells, reference),
+        "picks": picks(runs, metric, reference),
+        "runs": runs,
+        "failed": sum("error" in run for run in runs),
+    }
+
+
+def _is_unlabelled(run: Row) -> bool:
+    return "error" not in run and run["accuracy"] is None
+
+
+def _requiring(metric: str, run: Row) -> Row:
     """A run that lacks the study's metric is shown as failed."""
-    if "error" in outcome or outcome.get(metric) is not None:
-        return outcome
-    return {"error": f"It has no {METRICS[metric]} on this task. Choose another Study.metric."}
+    if "error" in run or run.get(metric) is not None:
+        return run
+    return run | {"error": f"It has no {METRICS[metric]} here. Choose another Study.metric."}
 
 
 def factored(settings: Mapping[tuple[str, str], Row]) -> Row:
@@ -31,17 +53,10 @@ def factored(settings: Mapping[tuple[str, str], Row]) -> Row:
     return {"shared": shared, "cells": dict(cells)}
 
 
-def summarise(
-    runs: Sequence[Row], published: Mapping[tuple[str, str], float], metric: str = "accuracy"
-) -> list[Row]:
+def _cells(runs: Sequence[Row], published: Published, metric: str) -> list[Row]:
     """A row for each task and method and then, if there are several tasks, each method's mean."""
-    grouped = collections.defaultdict(list)
-    for run in runs:
-        grouped[run["task"], run["method"]].append(run)
-    cells = [_cell(*key, group, published.get(key), metric) for key, group in grouped.items()]
-    by_method = collections.defaultdict(list)
-    for cell in cells:
-        by_method[cell["method"]].append(cell)
+    cells = [_cell(group, published, metric) for group in grouped(runs, "task", "method")]
+    by_method = {row[0]["method"]: row for row in grouped(cells, "method")}
     if len(cells) == len(by_method):
         return [
             cell | {"published": published.get((MEAN, cell["method"]))}
@@ -52,7 +67,8 @@ def summarise(
     return cells + [_over_tasks(row, published.get((MEAN, m))) for m, row in by_method.items()]
 
 
-def _cell(task: str, method: str, runs: Sequence[Row], published: float | None, metric: str) -> Row:
+def _cell(runs: Sequence[Row], published: Published, metric: str) -> Row:
+    task, method = runs[0]["task"], runs[0]["method"]
     done = [run for run in runs if "error" not in run]
     return {
         "task": task,
@@ -62,12 +78,13 @@ def _cell(task: str, method: str, runs: Sequence[Row], published: float | None, 
         "balanced_accuracy": _mean([run["balanced_accuracy"] for run in done]),
         # A guess has an accuracy, but its other scores depend on how it guesses.
         "chance": done[0]["chance"] if done and metric.endswith("accuracy") else None,
-        "published": published,
+        "published": published.get((task, method)),
         "shares_specimens": done[0]["shares_specimens"] if done else None,
         "simulated": done[0]["simulated"] if done else None,
         # The median leaves out the run that compiled.
         "seconds": statistics.median_low(run["seconds"] for run in done) if done else None,
         "step_bytes": max((run["step_bytes"] or 0 for run in done), default=0) or None,
+        **{name: _mean([run.get(name) for run in done]) for name in LABEL_FREE},
     }
 
 
@@ -93,6 +110,7 @@ def _over_tasks(cells: Sequence[Row], published: float | None) -> Row:
         "simulated": any(column("simulated")),
         "seconds": _mean(column("seconds")),
         "step_bytes": max(filter(None, column("step_bytes")), default=None),
+        **{name: _mean(column(name)) for name in LABEL_FREE},
     }
 
 

@@ -33,6 +33,7 @@ class Evaluation(NamedTuple):
     features: np.ndarray
     labels: np.ndarray
     predicted: np.ndarray
+    logits: np.ndarray
 
 
 def score(truth: np.ndarray, predicted: np.ndarray, classes: Sequence[str]) -> Score:
@@ -59,11 +60,11 @@ def evaluate(phase: Phase, weights: Weights, domain: Domain) -> Evaluation:
     classes = phase.classes
     windows, labels = domain.test, domain.labels_of(domain.test)
     if not len(windows):
-        return Evaluation(None, np.zeros((0, 0)), labels, labels)
+        return Evaluation(None, np.zeros((0, 0)), labels, labels, np.zeros((0, 0)))
     logits, features = predict(phase.classifier(weights), windows)
     known, predicted = labels != "", np.array(classes)[logits.argmax(1)]
     scored = score(labels[known], predicted[known], classes) if known.any() else None
-    return Evaluation(scored, features, labels, predicted)
+    return Evaluation(scored, features, labels, predicted, logits)
 
 
 def evaluate_domains(phase: Phase, weights: Weights, task: Task) -> dict[str, Evaluation]:

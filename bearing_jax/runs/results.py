@@ -12,6 +12,7 @@ from bearing_jax.runs.evaluation import Evaluation, evaluate, final_weights
 from bearing_jax.runs.features import FEATURES_FOLDER, read_features, thinned
 from bearing_jax.runs.fit import Fitted
 from bearing_jax.runs.history import read_history
+from bearing_jax.runs.label_free import label_free_scores
 from bearing_jax.runs.phases import Phase
 from bearing_jax.runs.record import Record
 from bearing_jax.runs.workdir import FIGURE_FILE, RESULT_FILE
@@ -54,6 +55,7 @@ def conclude(
             for name, evaluation in (domains | beside).items()
             if evaluation.score
         },
+        "label_free": label_free_scores(domains["target"], domains.get("source"), own.classes),
         "has_source": bool(task.source.recordings),
         "shares_specimens": task.shares_specimens,
         "steps": sum(each.sampler.steps for each in chain),

@@ -47,6 +47,7 @@ class Grid:
     seeds: list[int]
     published: dict[tuple[str, str], float]
     overrides: Overrides
+    reference: str
     has_own_data: bool = False
     """Whether the user's recordings, or facts about them, replace those that the study names."""
 
@@ -90,7 +91,10 @@ def lay_out(
     # A figure for the mean of all tasks says nothing about a part of them.
     shown = {*rows, MEAN} if len(rows) == len(all_tasks) else set(rows)
     published = {key: float(value) for key, value in study.published.items() if key[0] in shown}
-    return Grid(study, cells, chosen_seeds, published, overrides)
+    if study.reference not in ("", *all_columns, *columns):
+        raise InputError(f"Study.reference is {study.reference!r}, which is none of its methods.")
+    reference = study.reference if study.reference in columns else next(iter(_baselines(columns)))
+    return Grid(study, cells, chosen_seeds, published, overrides, reference)
 
 
 def _cell(base: Config, task: str, column: str, *overrides: Overrides) -> Cell:
@@ -148,19 +152,19 @@ def _chosen_columns(methods: Sequence[Any], known: dict[str, Overrides]) -> dict
     return _with_baseline(chosen, known)
 
 
+def _baselines(among: dict[str, Overrides]) -> dict[str, Overrides]:
+    return {n: each for n, each in among.items() if name_of(each.get("method", "")) == BASELINE}
+
+
 def _with_baseline(
     columns: dict[str, Overrides], known: dict[str, Overrides]
 ) -> dict[str, Overrides]:
     """Puts source-only first if it is absent: the study's own, or else on the base's settings."""
-
-    def baselines(among: dict[str, Overrides]) -> dict[str, Overrides]:
-        return {n: each for n, each in among.items() if name_of(each.get("method", "")) == BASELINE}
-
-    if baselines(columns):
+    if _baselines(columns):
         return columns
     if BASELINE in columns:
         raise InputError(f"The column {BASELINE} runs another method. Rename it.")
-    return (baselines(known) or {BASELINE: {"method": BASELINE}}) | columns
+    return (_baselines(known) or {BASELINE: {"method": BASELINE}}) | columns
 
 
 def _chosen_tasks(names: list[str], known: dict[str, Overrides]) -> dict[str, Overrides]:

@@ -64,10 +64,10 @@ class Recipes:
     ) -> tuple[Task, dict[Cell, Prepared]]:
         task, saved = self._read(group[0].config)
         scored = task.target if task.target.recordings else task.source
-        if not (scored.labels_of(scored.test) != "").any():
+        if not len(scored.test):
             raise InputError(
-                "No held-out window has a label, so there is nothing to score. Give a target with "
-                "labels and a config.data.test_fraction above 0, or use the train command."
+                "No window is held out, so there is nothing to score. Give longer recordings and "
+                "a config.data.test_fraction above 0, or use the train command."
             )
         prepared: dict[Cell, Prepared] = {}
         for cell in group:

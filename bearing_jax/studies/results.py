@@ -8,7 +8,7 @@ from typing import Any
 import jax
 
 from bearing_jax.files import replacing, write_json
-from bearing_jax.report.study_summary import factored, notes_on, requiring, summarise
+from bearing_jax.report.study_summary import analysed, factored, notes_on
 from bearing_jax.report.study_tables import table_files
 from bearing_jax.runs.record import library_versions
 from bearing_jax.runs.workdir import FIGURE_FILE
@@ -27,10 +27,11 @@ def conclude_study(
 ) -> dict[str, Any]:
     rows = [
         {"task": run.cell.task, "method": run.cell.column, "seed": run.seed, "folder": run.folder}
-        | requiring(grid.study.metric, outcomes[run.folder])
+        | outcomes[run.folder]
         for run in runs
     ]
-    notes = notes_on(rows)
+    analysis = analysed(rows, grid.published, grid.study.metric, grid.reference)
+    notes = notes_on(analysis["runs"])
     if grid.overrides:
         changes = ", ".join(f"{path}={value!r}" for path, value in grid.overrides.items())
         notes.insert(0, f"Every run has {changes}, in place of the study's settings.")
@@ -40,10 +41,7 @@ def conclude_study(
         "tasks": list(dict.fromkeys(cell.task for cell in grid.cells)),
         "methods": list(dict.fromkeys(cell.column for cell in grid.cells)),
         "seeds": grid.seeds,
-        "metric": grid.study.metric,
-        "cells": summarise(rows, grid.published, grid.study.metric),
-        "runs": rows,
-        "failed": sum("error" in row for row in rows),
+        **analysis,
         "superseded": sum(has_other_version(workdir / run.folder) for run in runs),
         "notes": notes,
         "settings": factored(

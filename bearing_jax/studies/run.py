@@ -84,16 +84,20 @@ def _outcome(result: dict[str, Any], task: Task, devices: Devices) -> Outcome:
     notes = list(result["notes"])
     if result["simulated"]:
         notes.append("The data are simulated.")
-    if "target" not in result:
+    scored = "target" if task.target.recordings else "source"
+    if scored == "source":
         notes.append("There is no target, so the score is on the source's held-out windows.")
+    elif scored not in result:
+        notes.append("The target has no labels, so no score here says whether a method is right.")
     if result["labelled_target_windows"]:
         notes.append("Some methods train on labelled target windows; runs.csv counts them.")
     if task.preprocessing.hop < task.preprocessing.window:
         notes.append("Held-out windows overlap one another, so they are not independent trials.")
-    score, count = result.get("target") or result["source"], len(devices.all)
+    score, count = result.get(scored, {}), len(devices.all)
     hardware = f"{count} {devices.all[0].device_kind} {'devices' if count > 1 else 'device'}"
     return {
         **{name: score.get(name) for name in _SCORES},
+        **result["label_free"],
         "source_accuracy": result.get("source", {}).get("accuracy"),
         **{name: result[name] for name in _FACTS},
         "hardware": f"{hardware} in {result['precision']}",

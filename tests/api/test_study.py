@@ -3,6 +3,7 @@ import dataclasses
 import errno
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -18,6 +19,7 @@ from bearing_jax.methods import Method
 from bearing_jax.runs.workdir import locked
 from bearing_jax.studies import recipes
 from bearing_jax.studies import run as study_run
+from bearing_jax.study_config import LABEL_FREE
 from benchmarks import summaries
 from tests.cli.test_interruptions import stop_when
 from tests.support import (
@@ -182,9 +184,21 @@ def test_every_missing_dataset_is_named_before_any_training(root):
 def test_a_table_that_would_mislead_is_refused(root):
     with pytest.raises(InputError, match="tasks far and near would train on the same"):
         again(root, source=root / "rig0", target=root / "rig1")
-    unlabelled = [dataclasses.replace(each, label=None) for each in tiny_recordings(1)]
     with pytest.raises(InputError, match="nothing to score"):
-        again(root, tasks=["near"], source=tiny_recordings(0), target=unlabelled)
+        again(root, overrides={"data.test_fraction": 0.0})
+
+
+def test_a_target_without_labels_gets_the_same_label_free_scores(root, finished, capsys):
+    manifest = root / "rig1/manifest.csv"
+    manifest.write_text(re.sub(",(inner|normal|outer),", ",,", manifest.read_text()))
+    assert main([*flags(root, root / "w"), "--tasks=near", "--seeds=0"]) == 0
+    assert "mean rank" in capsys.readouterr().out
+    results = saved(root / "w")
+    assert results["metric"] == "entropy" and not results["picks"]
+    for ours, labelled in zip(results["runs"], saved(finished / "w")["runs"][:4:2], strict=True):
+        assert ours["accuracy"] is None
+        for name in LABEL_FREE:
+            assert ours[name] == pytest.approx(labelled[name], abs=1e-3)
 
 
 def test_a_workdir_that_is_not_free_is_refused(root):

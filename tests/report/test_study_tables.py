@@ -1,11 +1,13 @@
 import csv
 import io
+import shutil
+import subprocess
 
 import pytest
 
 from bearing_jax.cli.study_output import print_results
 from bearing_jax.report.study_figure import study_figure
-from bearing_jax.report.study_summary import notes_on, requiring, summarise
+from bearing_jax.report.study_summary import analysed, notes_on
 from bearing_jax.report.study_tables import overview, table_files
 
 FACTS = {
@@ -31,9 +33,7 @@ def results_of(scores, published=None, metric="accuracy"):
         "description": "",
         "methods": list(dict.fromkeys(method for _, method in scores)),
         "seeds": sorted({run["seed"] for run in runs}),
-        "metric": metric,
-        "cells": summarise(runs, published or {}, metric),
-        "runs": runs,
+        **analysed(runs, published or {}, metric, runs[0]["method"]),
         "notes": notes_on(runs),
         "superseded": 0,
         "this_call": {"trained": 0, "at_once": 1, "seconds": 1, "peak_host_bytes": None},
@@ -60,7 +60,7 @@ def test_the_tables_show_the_studys_metric():
     assert overview(results)[1][1] == "50.00 ± 0.00"
     assert results["cells"][0]["accuracies"] == [0.2, 0.4]
     assert "Balanced accuracy in " in table_files(results)["table.tex"]
-    assert "no H-score" in requiring("h_score", results["runs"][0])["error"]
+    assert "no H-score" in results_of({("a", "m"): [0.2]}, metric="h_score")["runs"][0]["error"]
 
 
 def test_a_mean_over_tasks_needs_every_task():
@@ -68,11 +68,39 @@ def test_a_mean_over_tasks_needs_every_task():
     assert (results["cells"][-1]["mean"], results["cells"][-1]["published"]) == (None, None)
 
 
-def test_many_failures_do_not_fill_the_latex_caption():
-    results = results_of({("a", "m"): [None] * 99})
-    results["notes"].append("The data are simulated.")
-    table = table_files(results)["table.tex"]
-    assert len(table) < 1000 and "simulated" in table and "further notes" in table
+def test_the_caption_has_no_path_or_warning_but_says_that_data_are_simulated():
+    results = results_of({("a", "m"): [0.5, None]})
+    results["notes"].append("/data/a.wav is clipped.")
+    results["cells"][0]["simulated"] = True
+    files = table_files(results)
+    assert "simulated" in files["table.tex"]
+    for note in ("/data/a.wav", "Boom"):
+        assert note in files["table.md"] and note not in files["table.tex"]
+
+
+def test_the_best_is_bold_and_a_significant_difference_has_a_star():
+    scores = {"base": [0.5, 0.6, 0.7], "new": [0.8, 0.91, 0.99], "lucky": [1.0, None, None]}
+    files = table_files(results_of({("a", name): each for name, each in scores.items()}))
+    assert r"| new | **90.00** ± 9.54 \* |" in files["table.md"]
+    assert files["table.tex"].count(r"\textbf") == 1
+    assert r"new & \textbf{90.00} $\pm$ 9.54 {*}" in files["table.tex"]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, with booktabs")
+def test_the_latex_compiles_and_keeps_the_names(tmp_path):
+    names = ["base", "[50%] a_b & #1", r"*~^\bad{<|>}", "Größe é"]
+    scores = {(t, m): [0.1 * i, 0.2 * i, None] for t in names for i, m in enumerate(names)}
+    results = results_of(scores | {("base", "base"): [0.7, 0.8, 0.9]}, {("base", "base"): 0.5})
+    files = table_files(results | {"description": " ".join(names)})
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
+        f"\n{files['table.tex']}{files['seeds.tex']}" + r"\end{document}",
+        "utf-8",
+    )
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-2000:]
+    assert "Missing character" not in (tmp_path / "paper.log").read_text(errors="replace")
 
 
 def test_names_stay_text_everywhere(capsys):
