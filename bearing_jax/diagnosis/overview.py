@@ -39,10 +39,12 @@ def overview(finding: Finding) -> Overview | None:
     signal, has_rate = channel.signal, 0 < channel.sample_rate < np.inf
     if not (has_rate and signal.ndim == 1 and signal.dtype.kind in "fiu" and len(signal) > 1):
         return None
-    return Overview(channel, _spectra(channel, finding.verdict.rpm or channel.rpm))
+    # Below the standard's band, integration turns drift into a peak that dwarfs the rest.
+    lowest_hz = finding.severity.band[0] if finding.severity else 0
+    return Overview(channel, _spectra(channel, finding.verdict.rpm or channel.rpm, lowest_hz))
 
 
-def _spectra(channel: Recording, rpm: float | None) -> Spectra | None:
+def _spectra(channel: Recording, rpm: float | None, lowest_hz: float) -> Spectra | None:
     """Scaled so that a line's height is its RMS."""
     if not is_signal(channel.signal, channel.sample_rate):
         return None
@@ -50,7 +52,9 @@ def _spectra(channel: Recording, rpm: float | None) -> Spectra | None:
     if len(spectrum.power) < _LEAST_BINS:
         return None
     calibration = channel.calibration
-    low = velocity_spectrum(spectrum, calibration, (0, _LOW_HZ)) if calibration else spectrum
+    low = (
+        velocity_spectrum(spectrum, calibration, (lowest_hz, _LOW_HZ)) if calibration else spectrum
+    )
     top = min(_LOW_ORDERS * rpm / 60, _LOW_HZ) if rpm else _LOW_HZ
     low_power = low.power[: max(int(top / low.resolution) + 1, _LEAST_BINS)]
     floor = 1e-14 * spectrum.power.max() + 1e-300

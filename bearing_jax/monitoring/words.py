@@ -130,15 +130,18 @@ def _earlier_findings(life: Life) -> Iterator[str]:
 def _findings(graded: Graded) -> Iterator[str]:
     reading, found = graded.visit.reading, graded.grade
     if reading.fault:
-        yield f"{part_name(reading.fault)}: {reading.reason}"
+        yield reading.reason
     elif found.growth:
         yield _growth(found.growth)
-    if reading.severity and reading.severity.is_rough:
-        yield severity_words.sentence(reading.severity)
+    severity = reading.severity
+    if severity and severity.zone == "D":
+        yield severity_words.sentence(severity)
     if (rise := found.rise) and rise.concern:
         channel = f" on {rise.channel}" if len(reading.vitals.channels) > 1 else ""
         where = f"around {rise.hertz:.0f} Hz" if rise.hertz else "at all frequencies"
         yield f"{where} it is {rise.db:.0f} dB above its reference{channel}"
+    if severity and severity.zone == "C":
+        yield severity_words.sentence(severity)
 
 
 def _growth(growth: Growth) -> str:
