@@ -14,9 +14,8 @@ from pathlib import Path
 from absl import app, flags
 
 from benchmarks import report
-from benchmarks.cases import LOSSES, SUITES, Case
-from benchmarks.measure import check_step, measure
-from benchmarks.race import SIDES, Contender
+from benchmarks.cases import LOSSES, SIDES, SUITES, Case
+from benchmarks.measure import check_step, enter, measure
 
 _RIVALS = [name for name in SIDES if name != "jax"]
 flags.DEFINE_list("suites", list(SUITES), "Which groups of cases to run.")
@@ -44,7 +43,7 @@ def main(argv: list[str]) -> None:
         if FLAGS.work
         else [case for suite in FLAGS.suites for case in SUITES[suite]]
     )
-    helper = Contender("jax")
+    helper = enter("jax")
     machine = helper.call("describe").result()
     if FLAGS.against:
         machine["torch"] = importlib.metadata.version("torch")

@@ -4,20 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bearing_jax.benchmarking import cases
+
 LOSSES = ("dbda", "mmd", "coral")
+"""Those that are also written in PyTorch."""
+SIDES = {"jax": "jax_side", "eager": "torch_side", "fused": "torch_side", "compiled": "torch_side"}
 
 
 @dataclass(frozen=True)
-class Case:
-    work: str
-    """Either "step", "inference", or one of `LOSSES`."""
-    rows: int
-    """Windows or rows; per domain where there are two."""
-    width: int
-    """Samples of a window, or features of a row."""
-    classes: int = 4
-    target_rows: int = 0
-    """If it differs from `rows`."""
+class Case(cases.Case):
+    """Its work may also be "step" or "inference". A row is then a window, of `width` samples."""
+
     network: str = "attenresnet18"
     """Or "iarsn", whose step has one domain and no alignment, as when it pre-trains."""
 
@@ -51,18 +48,6 @@ SUITES = {
     ],
     "memory": [Case("mmd", 16_384, 256), Case("dbda", 16_384, 256, 10)],
 }
-
-
-def features(case: Case) -> tuple[np.ndarray, ...]:
-    """Source, its labels, target and its labels: clusters by class, shifted between domains."""
-    rng = np.random.default_rng(0)
-    centres = rng.standard_normal((case.classes, case.width))
-    arrays = []
-    for shift, rows in enumerate((case.rows, case.target_rows or case.rows)):
-        labels = rng.integers(case.classes, size=rows)
-        spread = (1 + shift / 2) * rng.standard_normal((rows, case.width))
-        arrays += [(centres[labels] + spread + shift / 2).astype("f4"), labels.astype("i4")]
-    return tuple(arrays)
 
 
 def windows(case: Case) -> tuple[np.ndarray, np.ndarray]:

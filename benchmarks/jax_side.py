@@ -9,7 +9,9 @@ import jax
 import numpy as np
 import optax
 
-from bearing_jax import backend, losses, use_cpu_cores
+from bearing_jax import backend, use_cpu_cores
+from bearing_jax.benchmarking import jax_loss
+from bearing_jax.benchmarking.race import Job
 from bearing_jax.config import Config, ModelConfig
 from bearing_jax.data.windows import cut_windows
 from bearing_jax.models import Mode
@@ -22,22 +24,16 @@ from bearing_jax.runs.sampling import Sampler
 from bearing_jax.training.devices import Devices, replicate
 from benchmarks import cases
 from benchmarks.cases import Case
-from benchmarks.race import Job
+
+synchronize, to_numpy = jax_loss.synchronize, jax_loss.to_numpy
+device_peak_bytes = jax_loss.device_peak_bytes
 
 
 def prepare(case: Case, variant: str, weights: Any) -> Job:
     if case.work in cases.LOSSES:
-        return _loss(case)
+        return jax_loss.prepare(case, variant, f"bearing_jax.losses:{case.work}")
     use_cpu_cores()
     return _step(case) if case.work == "step" else _inference(case, weights)
-
-
-def synchronize(result: Any) -> None:
-    jax.block_until_ready(result)
-
-
-def device_peak_bytes() -> int | None:
-    return (jax.local_devices()[0].memory_stats() or {}).get("peak_bytes_in_use")
 
 
 def describe() -> dict[str, Any]:
@@ -57,7 +53,7 @@ def describe() -> dict[str, Any]:
         return 2 * size**3 / min(times)
 
     return {
-        "device": jax.devices()[0].device_kind,
+        "device": jax_loss.device(),
         "platform": chosen.platform,
         "precision": precision,
         "jax": jax.__version__,
@@ -124,18 +120,3 @@ def _inference(case: Case, weights: Any) -> Job:
     model = classifier(network, Weights(*weights), Mode.fastest(), "waveform")
     windows = cases.windows(case)[0][0]
     return Job(lambda: [predict(model, windows)[0]])
-
-
-def _loss(case: Case) -> Job:
-    def loss(source: Any, source_labels: Any, target: Any, target_labels: Any) -> jax.Array:
-        if case.work == "dbda":
-            return losses.dbda(source, source_labels, target, target_labels, case.classes)[0]
-        return getattr(losses, case.work)(source, target)
-
-    compiled = jax.jit(jax.value_and_grad(loss, argnums=(0, 2)))
-    arrays = jax.device_put(cases.features(case))
-    return Job(lambda: compiled(*arrays))
-
-
-def to_numpy(result: Any) -> list[np.ndarray]:
-    return jax.device_get(jax.tree.leaves(result))

@@ -1,27 +1,27 @@
 """Checks that the contenders agree, then measures them."""
 
-import statistics
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
+from bearing_jax.benchmarking.race import FLOAT32_ERROR, Contender, Start, race, relative_errors
+from benchmarks.cases import LOSSES, SIDES, Case
 
-from benchmarks.cases import LOSSES, Case
-from benchmarks.race import Contender
-
-_FLOAT32_ERROR = 2e-3
 # Rounding to bfloat16 flips some ReLUs and pools, which moves a gradient far more than a value.
 _BFLOAT16_ERROR = {"value": 0.03, "gradient": 0.4}
 _TORCH_LOSS_ROWS = 4096
 """Above this, PyTorch's whole kernel matrices need tens of gigabytes."""
 
 
+def enter(name: str) -> Contender:
+    return Contender(name, f"benchmarks.{SIDES[name]}")
+
+
 def check_step(
     ours: Contender, network: str, precision: str, variants: Sequence[str]
 ) -> dict[str, dict[str, float]]:
     """The relative errors of the whole network's loss and gradient, against eager PyTorch."""
-    case, theirs = Case("step", 16, 1000, network=network), Contender("eager")
+    case, theirs = Case("step", 16, 1000, network=network), enter("eager")
     weights = ours.call("initial_weights", case).result()
     results = {
         f"jax {each}": ours.call("step_gradients", case, each, weights)
@@ -32,9 +32,11 @@ def check_step(
     reference = theirs.call("step_gradients", case, "eager", weights).result()
     errors = {}
     for name, result in results.items():
-        errors[name] = dict(zip(_BFLOAT16_ERROR, _errors(result.result(), reference), strict=True))
+        errors[name] = dict(
+            zip(_BFLOAT16_ERROR, relative_errors(result.result(), reference), strict=True)
+        )
         for part, error in errors[name].items():
-            limit = _FLOAT32_ERROR * 10 if name == "jax float32" else _BFLOAT16_ERROR[part]
+            limit = FLOAT32_ERROR * 10 if name == "jax float32" else _BFLOAT16_ERROR[part]
             _require(error, limit, f"the step's {part} from {name}")
     theirs.close()
     return errors
@@ -51,7 +53,7 @@ def measure(
             weights = None if is_loss else helper.call("initial_weights", case).result()
             entered = ["jax"] if is_loss and case.rows > _TORCH_LOSS_ROWS else names
             starts = {}
-            for contender in map(Contender, entered):
+            for contender in map(enter, entered):
                 starts[contender] = contender.start(case, weights)
                 if at_once == 1:
                     starts[contender].result()
@@ -61,29 +63,17 @@ def measure(
             yield case, _race(case, starts, rounds)
 
 
-def _race(case: Case, starts: dict[Contender, tuple[float, Any]], rounds: int) -> dict[str, Any]:
+def _race(case: Case, starts: dict[Contender, Start], rounds: int) -> dict[str, Any]:
     print(f"Timing {case}", file=sys.stderr, flush=True)
     (_, (_, ours)), *others = starts.items()
     if case.work != "step":  # Dropout differs between sides, so `check_step` covers it.
-        limit = _FLOAT32_ERROR if case.work in LOSSES else _BFLOAT16_ERROR["value"]
+        limit = FLOAT32_ERROR if case.work in LOSSES else _BFLOAT16_ERROR["value"]
         for contender, (_, theirs) in others:
-            _require(max(_errors(theirs, ours)), limit, f"{case} from {contender.name}")
-    turns = [[contender.turn() for contender in starts] for _ in range(1 + rounds)][1:]
-    results = {}
-    for contender, seconds in zip(starts, zip(*turns, strict=True), strict=True):
-        results[contender.name] = {
-            "median": statistics.median(seconds),
-            "seconds": seconds,
-            "compile_seconds": starts[contender][0],
-            "peak_bytes": contender.peak_bytes(),
-        }
+            _require(max(relative_errors(theirs, ours)), limit, f"{case} from {contender.name}")
+    results = race(starts, rounds)
+    for contender in starts:
         contender.close()
     return results
-
-
-def _errors(found: Sequence[np.ndarray], expected: Sequence[np.ndarray]) -> list[float]:
-    pairs = zip(found, expected, strict=True)
-    return [float(np.linalg.norm(a - b) / np.linalg.norm(b)) for a, b in pairs]
 
 
 def _require(error: float, limit: float, what: str) -> None:

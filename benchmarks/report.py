@@ -5,6 +5,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from bearing_jax.benchmarking.race import spread
 from benchmarks.cases import LOSSES, Case
 
 HEADER = (
@@ -48,14 +49,13 @@ def operations(case: Case) -> float:
 
 def table_row(row: Mapping[str, Any]) -> str:
     ours, rivals = row["jax"], [row.get(name) for name in ("eager", "tuned")]
-    spread = (max(ours["seconds"]) - min(ours["seconds"])) / ours["median"] / 2
 
     def theirs(key: str, scale: float, among: Sequence[Any] = rivals) -> list[str]:
         return [_figure(each[key] * scale) if each else "-" for each in among]
 
     cells = [
         row["case"],
-        f"{_figure(ours['median'] * 1e3)} (±{spread:.0%})",
+        f"{_figure(ours['median'] * 1e3)} (±{spread(ours):.0%})",
         *theirs("median", 1e3),
         *(f"{each['median'] / ours['median']:.2f}x" if each else "-" for each in rivals),
         f"{ours['compile_seconds']:.1f} ({theirs('compile_seconds', 1, rivals[1:])[0]})",

@@ -15,12 +15,16 @@ import torch
 import torch._inductor.config
 from torch import Tensor
 
+from bearing_jax.benchmarking import torch_loss
+from bearing_jax.benchmarking.race import Job
+from bearing_jax.benchmarking.torch_loss import DEVICE
 from benchmarks import cases, torch_losses
 from benchmarks.cases import Case
-from benchmarks.race import Job
 from benchmarks.torch_network import NETWORKS, Network
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+synchronize, to_numpy = torch_loss.synchronize, torch_loss.to_numpy
+device_peak_bytes = torch_loss.device_peak_bytes
+
 _BFLOAT16 = (
     torch.cuda.is_bf16_supported() if DEVICE == "cuda" else torch.cpu._is_avx512_bf16_supported()
 )
@@ -39,19 +43,6 @@ def prepare(case: Case, variant: str, weights: Any) -> Job:
     return (_step if case.work == "step" else _inference)(case, variant, weights)
 
 
-def synchronize(result: Any) -> None:
-    if DEVICE == "cuda":
-        torch.cuda.synchronize()
-
-
-def device_peak_bytes() -> int | None:
-    return torch.cuda.max_memory_allocated() if DEVICE == "cuda" else None
-
-
-def to_numpy(result: Any) -> list[np.ndarray]:
-    return [each.detach().cpu().numpy() if torch.is_tensor(each) else each for each in result]
-
-
 def step_gradients(case: Case, variant: str, weights: Any) -> list[np.ndarray]:
     """The loss and its gradient, without dropout. Float32 here is not cuDNN's rounded kind."""
     torch.backends.cudnn.allow_tf32 = False
@@ -59,13 +50,6 @@ def step_gradients(case: Case, variant: str, weights: Any) -> list[np.ndarray]:
     loss = _objective(network, case, variant)()
     loss.backward()
     return [loss.detach().cpu().numpy(), network.gradient()]
-
-
-def _tensors(arrays: tuple[np.ndarray, ...]) -> list[Tensor]:
-    return [
-        torch.tensor(x, dtype=torch.long if x.dtype.kind == "i" else None).to(DEVICE)
-        for x in arrays
-    ]
 
 
 def _optimised(function: Callable[..., Any], variant: str) -> Callable[..., Any]:
@@ -99,7 +83,7 @@ def _graphed(run: Callable[[], Any], variant: str) -> Callable[[], Any]:
 
 def _objective(network: Network, case: Case, variant: str) -> Callable[[], Tensor]:
     """The batch is ready on the device: PyTorch is not charged for cutting or augmenting it."""
-    windows, labels = _tensors(cases.windows(case))
+    windows, labels = torch_loss.tensors(cases.windows(case))
     tuned, forward = variant != "eager", _optimised(network, variant)
 
     def loss(logits: Tensor, source: Tensor, target_logits: Tensor, target: Tensor) -> Tensor:
@@ -174,20 +158,6 @@ def _inference(case: Case, variant: str, weights: Any) -> Job:
 
 
 def _loss(case: Case, variant: str) -> Job:
-    source, source_labels, target, target_labels = _tensors(cases.features(case))
-    tuned = variant != "eager"
-
-    def loss(source: Tensor, target: Tensor) -> Tensor:
-        if case.work == "dbda":
-            return torch_losses.dbda(
-                source, source_labels, target, target_labels, case.classes, tuned
-            )
-        return getattr(torch_losses, case.work)(source, target, tuned)
-
-    loss, inputs = _optimised(loss, variant), (source.requires_grad_(), target.requires_grad_())
-
-    def run() -> list[Tensor]:
-        value = loss(*inputs)
-        return [value.detach(), *torch.autograd.grad(value, inputs)]
-
-    return Job(_graphed(run, variant))
+    function = getattr(torch_losses, case.work)
+    loss = _optimised(lambda *arguments: function(*arguments, variant != "eager"), variant)
+    return Job(_graphed(torch_loss.value_and_gradient(loss, case), variant))

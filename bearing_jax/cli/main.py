@@ -21,6 +21,7 @@ COMMANDS = {
     "inspect": "Show what the program sees in a file: channels, rate, length and quality.",
     "data": "Find or download a public dataset, verify it, and write its manifest.",
     "export": "Write a model, with its preprocessing, as a serialised jax.export function.",
+    "benchmark": "Check a loss of your own against its formula, and time it beside ours.",
 }
 _HELP = {"-h", "-help", "--help", "--helpshort", "--helpfull", "help"}
 
@@ -72,7 +73,7 @@ def _refuse_repeats(values: flags.FlagValues) -> None:
 
 
 def _usage(description: str, values: flags.FlagValues, with_commands: bool) -> str:
-    commands = [f"  {name:10}{summary}" for name, summary in COMMANDS.items()]
+    commands = [f"  {name:11}{summary}" for name, summary in COMMANDS.items()]
     options = [
         textwrap.fill(f"  --{name:20}{values[name].help}", width=100, subsequent_indent=" " * 24)
         for name in values

@@ -1,6 +1,5 @@
 """Gathers a study's outcomes, and writes its tables and figure."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import jax
 
 from bearing_jax.files import replacing, write_json
+from bearing_jax.memory import peak_host_bytes
 from bearing_jax.report.study_summary import analysed, factored, notes_on
 from bearing_jax.report.study_tables import table_files
 from bearing_jax.runs.record import library_versions
@@ -68,13 +68,7 @@ def conclude_study(
 
 def _peak_memory() -> dict[str, int | None]:
     """Of this process and of its fullest accelerator, where the system says."""
-    host = None
-    if sys.platform != "win32":
-        import resource
-
-        unit = 1 if sys.platform == "darwin" else 1024
-        host = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
     peaks = [
         (each.memory_stats() or {}).get("peak_bytes_in_use", 0) for each in jax.local_devices()
     ]
-    return {"peak_host_bytes": host, "peak_device_bytes": max(peaks) or None}
+    return {"peak_host_bytes": peak_host_bytes(), "peak_device_bytes": max(peaks) or None}
