@@ -1,5 +1,6 @@
 """`monitor` night after night, through its call and its command."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -314,8 +315,9 @@ def test_a_full_disk_and_a_kill_lose_nothing():
 
 
 def _is_writing():
-    journal = Path("kept/monitor.sqlite-journal")
-    return journal.exists() and any(journal.read_bytes()[:512])
+    with contextlib.suppress(FileNotFoundError):
+        return any(Path("kept/monitor.sqlite-journal").read_bytes()[:512])
+    return False
 
 
 def test_real_runs_to_failure(data_dir, tmp_path):
