@@ -24,6 +24,7 @@ bench: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.calls
 	$(BIN)/python -m benchmarks.diagnosis_page
+	$(BIN)/python -m benchmarks.monitoring velocity first nights
 	$(BIN)/python -m benchmarks.readers
 
 $(BIN)/python:
