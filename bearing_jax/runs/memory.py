@@ -9,8 +9,10 @@ import psutil
 from bearing_jax.errors import InputError
 
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
-_HEADROOM = 0.8
-"""Of the memory, for a batch that is suggested: a plan does not shrink quite in proportion."""
+_HOST_SHARE = 0.75
+"""Of the free memory, which a plan may take. It leaves out the CPU kernels' scratch space."""
+_SHRINKAGE = 0.9
+"""A plan does not shrink quite in proportion to the batch."""
 
 
 def planned_bytes(compiled: Any) -> int:
@@ -32,11 +34,11 @@ def require_room(compiled: Any, devices: list[Any], batch_size: int) -> None:
     """`devices` are this process's. A CPU's all draw on one memory."""
     limit = (devices[0].memory_stats() or {}).get("bytes_limit")
     needed = planned_bytes(compiled) * (1 if limit else len(devices))
-    if needed <= (free := limit or host_bytes()):
+    if needed <= (room := limit or _HOST_SHARE * host_bytes()):
         return
-    fits = 2 ** int(batch_size * _HEADROOM * free / needed).bit_length() // 2
+    fits = 2 ** int(batch_size * _SHRINKAGE * room / needed).bit_length() // 2
     remedy = f"Use --config.train.batch_size={fits}, or" if fits >= 2 else "No batch size fits. Use"
     raise InputError(
         f"A step of {batch_size} windows needs {needed / 1e9:.3g} GB of memory, and "
-        f"{free / 1e9:.3g} GB is free. {remedy} a shorter --config.data.window."
+        f"there is room for {room / 1e9:.3g}. {remedy} a shorter --config.data.window."
     )
