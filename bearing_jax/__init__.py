@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from bearing_jax.api.diagnose import diagnose as diagnose
     from bearing_jax.api.diagnose import load_model as load_model
     from bearing_jax.api.export import export as export
+    from bearing_jax.api.inside import look_inside as look_inside
     from bearing_jax.api.inspect import inspect as inspect
     from bearing_jax.api.monitor import monitor as monitor
     from bearing_jax.api.study import study as study
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from bearing_jax.data.recording import Recording as Recording
     from bearing_jax.errors import DivergedError as DivergedError
     from bearing_jax.errors import InputError as InputError
+    from bearing_jax.report.inside_figure import attention_figure as attention_figure
+    from bearing_jax.report.inside_figure import shrinkage_figure as shrinkage_figure
     from bearing_jax.runs.registry import register_method as register_method
     from bearing_jax.runs.registry import register_network as register_network
     from bearing_jax.study_config import Study as Study
@@ -35,6 +38,7 @@ _EXPORTS = {
     "InputError": "errors",
     "Recording": "data.recording",
     "Study": "study_config",
+    "attention_figure": "report.inside_figure",
     "batches": "api.batches",
     "diagnose": "api.diagnose",
     "enable_compile_cache": "cli.compile_cache",
@@ -43,10 +47,12 @@ _EXPORTS = {
     "inspect": "api.inspect",
     "load_config": "api.configs",
     "load_model": "api.diagnose",
+    "look_inside": "api.inside",
     "make_trainer": "training.trainer",
     "monitor": "api.monitor",
     "register_method": "runs.registry",
     "register_network": "runs.registry",
+    "shrinkage_figure": "report.inside_figure",
     "study": "api.study",
     "train": "api.train",
     "use_cpu_cores": "cli.cpu_cores",

@@ -117,6 +117,8 @@ class TrainConfig:
     running ones of the augmented batches, which suit noisier data than the target's."""
     keep_features: bool = False
     """Save held-out features at each evaluation, and draw their t-SNE over the epochs."""
+    tensorboard: bool = False
+    """Also write the curves for TensorBoard, as training goes. It needs that extra."""
 
 
 @dataclass

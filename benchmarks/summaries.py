@@ -20,7 +20,13 @@ _KEPT = (
     *("windows", "source_accuracy", "labelled_target_windows", "shares_specimens", "simulated"),
     *("steps", "seconds", "step_bytes", "hardware", *LABEL_FREE),
 )
-_CHANGE_NO_SCORE = {"name", "train.eval_every", "train.checkpoint_every", "train.keep_features"}
+_CHANGE_NO_SCORE = {
+    "name",
+    "train.eval_every",
+    "train.checkpoint_every",
+    "train.keep_features",
+    "train.tensorboard",
+}
 
 
 def summary_of(results: dict[str, Any], config: str) -> Summary:

@@ -11,8 +11,9 @@ from jax.sharding import AxisType, Mesh, NamedSharding, PartitionSpec
 
 from bearing_jax.backend import detect
 from bearing_jax.models.inputs import network_input
-from bearing_jax.models.mode import Mode
+from bearing_jax.models.mode import PLAIN, Mode
 from bearing_jax.models.network import Network, Weights
+from bearing_jax.models.sowing import captured
 
 _AXIS = "windows"
 _STATISTICS_BATCH = 64
@@ -84,6 +85,24 @@ def recompute_statistics(model: Classifier, windows: Windows) -> Weights:
     run = functools.partial(_compiled(_statistics, model.mesh), *model[:4])
     mean = sum(np.asarray(run(windows[rows]))[0] for rows in spread.T) / count
     return model.host_weights()._replace(statistics=_split(mean, model.network.shapes.statistics))
+
+
+def window_intermediates(
+    model: Classifier, window: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, dict[str, np.ndarray]]:
+    """For one window, in float32: the network's input, its logits, and what its layers sow."""
+    seen, logits, sown = jax.device_get(
+        _sown(model.network, model.input, model.host_weights(), window)
+    )
+    # Axes of domains and of windows may come first, and each has the length 1.
+    return seen[0], logits[0], {name: np.squeeze(each) for name, each in sown.items()}
+
+
+@functools.partial(jax.jit, static_argnums=(0, 1))
+def _sown(network: Network, form: str, weights: Weights, window: jax.Array) -> Any:
+    seen = network_input(window[None], form)
+    (outputs,), sown = captured(network.module(weights), lambda m: network._call(m, [seen], PLAIN))
+    return seen, outputs.logits, sown
 
 
 def _outputs(network: Network, weights: Weights, windows: jax.Array, mode: Mode) -> Any:

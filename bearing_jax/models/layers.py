@@ -2,6 +2,7 @@
 
 As in Flax's own, `train()` and `eval()` set `use_running_average` and `deterministic`, and
 `axis_name` is the mesh axis, if any, over which the windows are divided.
+Only `models.intermediates` sets `sows`.
 """
 
 import jax
@@ -15,6 +16,7 @@ from bearing_jax.models.kernels.convolution import convolve
 from bearing_jax.models.kernels.masks import keep_mask
 from bearing_jax.models.kernels.pooling import max_pool
 from bearing_jax.models.mode import PLAIN, Mode
+from bearing_jax.models.plain import attention_weights
 
 __all__ = ["BatchNorm", "Conv", "ConvNorm", "Dropout", "Head", "Mode", "SelfAttention", "max_pool"]
 
@@ -134,6 +136,8 @@ class SelfAttention(nnx.Module):
     Keys have no bias, because the softmax would cancel it.
     """
 
+    sows = False
+
     def __init__(self, channels: int, *, rngs: nnx.Rngs) -> None:
         head = max(channels // 8, 1)
         self.query = Conv(channels, head, 1, rngs=rngs)
@@ -145,6 +149,10 @@ class SelfAttention(nnx.Module):
 
     def __call__(self, x: jax.Array, mode: Mode = PLAIN) -> jax.Array:
         query = self.query(x, mode) + self.query_bias[...]
-        attended = attend(query, self.key(x, mode), self.value(x, mode), mode)
+        key = self.key(x, mode)
+        if self.sows:
+            self.sow(nnx.Intermediate, "attention", attention_weights(query, key))
+            self.sow(nnx.Intermediate, "gain", self.gamma[...])
+        attended = attend(query, key, self.value(x, mode), mode)
         # Attention weights sum to one, so the values' bias can be added afterwards.
         return (x + self.gamma[...] * (attended + self.value_bias[...])).astype(x.dtype)

@@ -29,8 +29,13 @@ def max_pool(x: jax.Array) -> jax.Array:
 
 def attend(query: jax.Array, key: jax.Array, value: jax.Array) -> jax.Array:
     """softmax(query key^T) value, unscaled, for arrays of shape (..., length, width)."""
+    return jnp.matmul(attention_weights(query, key).astype(value.dtype), value, precision="highest")
+
+
+def attention_weights(query: jax.Array, key: jax.Array) -> jax.Array:
+    """A row for each query, which sums to 1 over the keys."""
     scores = jnp.matmul(query, key.mT, precision="highest", preferred_element_type=jnp.float32)
-    return jnp.matmul(jax.nn.softmax(scores).astype(value.dtype), value, precision="highest")
+    return jax.nn.softmax(scores)
 
 
 def normalize(

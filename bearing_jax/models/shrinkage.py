@@ -39,6 +39,8 @@ class _Gate(nnx.Module):
 class APReLU(nnx.Module):
     """A leaky ReLU whose slopes come from the time means of its input's two signs."""
 
+    sows = False
+
     def __init__(self, channels: int, rngs: nnx.Rngs) -> None:
         self.gate = _Gate(2 * channels, channels, rngs, bias=False)
         self.norm = BatchNorm(channels)
@@ -49,18 +51,26 @@ class APReLU(nnx.Module):
         below = _over_time(negative)
         summary = jnp.concatenate([below, _over_time(x) - below], -1)
         slopes = jax.nn.sigmoid(self.norm(self.gate(summary, mode), mode))
+        if self.sows:
+            self.sow(nnx.Intermediate, "slopes", slopes)
         return x + _along_time(slopes - 1, x) * negative
 
 
 class Shrinkage(nnx.Module):
     """Soft thresholding, at a learnt share of each channel's mean magnitude."""
 
+    sows = False
+
     def __init__(self, channels: int, rngs: nnx.Rngs) -> None:
         self.gate = _Gate(channels, channels, rngs, bias=True)
 
     def __call__(self, x: jax.Array, mode: Mode = PLAIN) -> jax.Array:
         level = _over_time(jnp.abs(x))
-        return soft_threshold(x, _along_time(level * jax.nn.sigmoid(self.gate(level, mode)), x))
+        thresholds = level * jax.nn.sigmoid(self.gate(level, mode))
+        if self.sows:
+            self.sow(nnx.Intermediate, "thresholds", thresholds)
+            self.sow(nnx.Intermediate, "levels", level)
+        return soft_threshold(x, _along_time(thresholds, x))
 
 
 class ShrinkageUnit(nnx.Module):

@@ -12,6 +12,7 @@ import numpy as np
 from bearing_jax.data.task import Task
 from bearing_jax.errors import InputError
 from bearing_jax.models.network import Weights
+from bearing_jax.report.curves import curves
 from bearing_jax.runs.arrays import load_arrays, save_arrays
 from bearing_jax.runs.checkpoints import Checkpoints
 from bearing_jax.runs.evaluation import evaluate, evaluate_domains, final_weights
@@ -21,7 +22,7 @@ from bearing_jax.runs.loop import Stage, diverged, stages
 from bearing_jax.runs.memory import planned_bytes
 from bearing_jax.runs.phases import Phase
 from bearing_jax.runs.program import compiled, init_state
-from bearing_jax.runs.workdir import CHECKPOINTS_FOLDER, MODEL_FOLDER
+from bearing_jax.runs.workdir import CHECKPOINTS_FOLDER, CURVES_FOLDER, MODEL_FOLDER
 from bearing_jax.training.devices import local_copy
 
 
@@ -52,23 +53,27 @@ def fit(
     """The arrays that `start` has replace the random initial ones. A finished model is kept."""
     program, steps, devices, name = phase.program, phase.sampler.steps, phase.devices, phase.name
     started, model = time.perf_counter(), workdir / MODEL_FOLDER / name
-    finished = None
+    config, finished = phase.sampler.config, None
     with contextlib.suppress(InputError):
         finished = load_arrays(model, program.network.shapes) if devices.is_lead else None
     if devices.from_lead(finished is not None):
         blank = jax.tree.map(lambda x: np.zeros(x.shape, x.dtype), program.network.shapes)
         return Fitted(devices.from_lead(finished or blank), steps)
-    with Checkpoints(workdir / CHECKPOINTS_FOLDER / name) as checkpoints:
+    with (
+        Checkpoints(workdir / CHECKPOINTS_FOLDER / name) as checkpoints,
+        curves(workdir / CURVES_FOLDER / name, devices.is_lead and config.tensorboard) as draw,
+    ):
         state = checkpoints.latest(program.state) if devices.is_lead else None
         state = devices.from_lead(state or init_state(program, seed, start))
         weights, first = state.weights, int(state.step)
         if devices.is_lead:
-            rewind_history(workdir, name, first)
+            draw(rewind_history(workdir, name, first))
         on_progress(Progress(name, first, steps, None))
         for stage in stages(phase, seed, state):
             weights = local_copy(stage.state.weights)
             if devices.is_lead:
-                append_history(workdir, _rows(phase, task, stage, weights))
+                append_history(workdir, rows := _rows(phase, task, stage, weights))
+                draw(rows)
             if devices.is_lead and stage.evaluate and keep_features:
                 found = evaluate_domains(phase, weights, task)
                 points = {key: thinned(each.features, each.labels) for key, each in found.items()}

@@ -27,13 +27,14 @@ def append_history(workdir: Path, rows: Iterable[Row]) -> None:
         file.write(_lines(rows))
 
 
-def rewind_history(workdir: Path, network: str, step: int) -> None:
-    """Forgets the network's steps after `step`, which a resumed run takes again."""
+def rewind_history(workdir: Path, network: str, step: int) -> list[Row]:
+    """Gives the network's rows up to `step`, and forgets the later ones, to be taken again."""
     rows = [
         row for row in read_history(workdir) if row["network"] != network or row["step"] <= step
     ]
     with replacing(workdir / METRICS_FILE) as file:
         file.write(_lines(rows))
+    return [row for row in rows if row["network"] == network]
 
 
 def _lines(rows: Iterable[Row]) -> bytes:

@@ -17,6 +17,7 @@ from bearing_jax.files import digest
 from bearing_jax.hyperparameters import Hyperparameters
 from bearing_jax.methods import Method
 from bearing_jax.models.network import Weights
+from bearing_jax.report.curves import require_tensorboard
 from bearing_jax.runs.anchoring import choose_method, find_anchors
 from bearing_jax.runs.model import Model
 from bearing_jax.runs.phases import Phase, make_phase
@@ -51,6 +52,8 @@ def prepare(
     method = make_method(choice, config)
     config.method, config.loss = method.name, Hyperparameters(**as_settings(method))
     validate(config)
+    if config.train.tensorboard:
+        require_tensorboard()
     names = [each.name for each in method.phases]
     if len(set(names)) < len(names):
         raise InputError(f"The phases of {method.name} are {names}. Give each its own name.")

@@ -32,6 +32,7 @@ _INCIDENTAL = (
     "config.name",
     "config.finetune.start_from",
     "config.train.keep_features",
+    "config.train.tensorboard",
     "config.train.eval_every",
     "config.train.checkpoint_every",
     "config.data.source.",

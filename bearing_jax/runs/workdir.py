@@ -23,6 +23,7 @@ FIGURE_FILE = "figure.png"
 METRICS_FILE = "metrics.jsonl"
 CHECKPOINTS_FOLDER = "checkpoints"
 MODEL_FOLDER = "model"
+CURVES_FOLDER = "tensorboard"
 STUDY_FILE = "study.json"
 
 
