@@ -43,6 +43,14 @@ class DataConfig:
     domain_by: str = "dataset"
     """The manifest column that tells the source's domains apart, for `batch.domains`. By default
     each pooled dataset, manifest or folder is one."""
+    leave_out: str = ""
+    """A column such as "specimen", "load_hp" or "dataset". The target is then a fold of the source:
+    its rows with one value there. A study runs every fold."""
+    fold: str = ""
+    """That value."""
+    shaped_by: str = "both"
+    """Whose speeds and rates decide the next fields: "both" domains', or only the "source"'s. A
+    method that generalises from its source always has the latter."""
     sample_rate: float = 12_000.0
     """The network's rate in Hz. A recording sampled more slowly lowers it."""
     window: int = 0
@@ -123,7 +131,7 @@ class TrainConfig:
 
 @dataclass
 class FinetuneConfig:
-    """For the method "finetune". Each of its two phases follows the `train` section."""
+    """For the method "finetune", and `start_from` for "shot" too. Each phase follows `train`."""
 
     start_from: str = ""
     """A finished run's workdir, in place of pre-training. It fixes the network and the window."""
@@ -146,6 +154,8 @@ class Config:
     seed: int = 0
     compare_source_only: bool = True
     """Also train a network that never sees the target, to score beside and to check verdicts."""
+    min_confidence: float = 0.0
+    """A window whose likeliest class has a lower probability is of an unknown class."""
     data: DataConfig = field(default_factory=DataConfig)
     augment: AugmentConfig = field(default_factory=AugmentConfig)
     model: ModelConfig = field(default_factory=ModelConfig)
@@ -156,6 +166,7 @@ class Config:
 
 _RANGES: dict[str, tuple[float, float]] = {
     "seed": (0, 2**32 - 1),
+    "min_confidence": (0, 1),
     "data.sample_rate": (MIN_RATE, MAX_RATE),
     "data.window": (0, MAX_WINDOW),
     "data.window_revolutions": (0.01, 1e4),
@@ -189,6 +200,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "finetune.windows_per_class": (0, 1e9),
 }
 _CHOICES = {
+    "data.shaped_by": ("both", "source"),
     "data.noise_in": ("all", "target", "test"),
     "model.input": ("waveform", "spectrum"),
     "train.optimizer": ("adam", "adamw", "sgd", "rmsprop"),

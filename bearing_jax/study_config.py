@@ -2,11 +2,11 @@
 
 import copy
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from bearing_jax.config import Config, LossConfig
+from bearing_jax.config import Config, DataConfig, LossConfig
 from bearing_jax.errors import InputError
 
 MEAN = "mean"
@@ -26,6 +26,7 @@ METRICS = {
 """What a study's tables can show, with its heading."""
 Overrides = Mapping[str, Any]
 """Values by dotted path, such as {"data.source.where": "load_hp=0"}."""
+FoldsOf = Callable[[DataConfig], Sequence[str]]
 
 
 @dataclass
@@ -71,3 +72,18 @@ def locate(config: Config, path: str) -> tuple[object, str]:
             raise InputError(f"config.{path} is not a setting.{choices}")
         section, value = value, getattr(value, name)
     return section, name
+
+
+def in_folds(
+    base: Config, tasks: Mapping[str, Overrides], overrides: Overrides, folds_of: FoldsOf
+) -> dict[str, Overrides]:
+    """A task that sets `data.leave_out`, and no `data.fold`, becomes one task for each fold."""
+    found: dict[str, Overrides] = {}
+    for name, task in tasks.items():
+        data = overridden(base, task, overrides).data
+        if data.fold or not data.leave_out:
+            found[name] = task
+            continue
+        stem = f"{name} to" if len(tasks) > 1 else "to"
+        found |= {f"{stem} {fold}": {**task, "data.fold": fold} for fold in folds_of(data)}
+    return found

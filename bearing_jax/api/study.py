@@ -9,6 +9,7 @@ from typing import Any, Unpack
 from bearing_jax.api.configs import as_study, load_study
 from bearing_jax.api.tasks import read_task
 from bearing_jax.config import Config
+from bearing_jax.data.domains import find_folds
 from bearing_jax.data.facts import Facts
 from bearing_jax.data.inputs import Inputs, PathLike, as_path, make_hints
 from bearing_jax.runs.registry import Maker
@@ -58,17 +59,19 @@ def study(
       InputError: before any training, for a mistake in any task, any method or the workdir.
     """
     chosen = as_study(config) if isinstance(config, Study | Config) else load_study(config)
-    grid = lay_out(chosen, overrides or {}, tasks, methods, seeds)
-    if source is not None or target is not None:
-        grid = dataclasses.replace(grid, published={})  # They were measured on other data.
-    if any(each is not None for each in (source, target, *facts.values())):
-        grid = dataclasses.replace(grid, has_own_data=True)
     # Every task goes through the inputs, and an iterator would serve only the first.
     source, target = (
         list(each) if isinstance(each, Iterator) else each for each in (source, target)
     )
+    hints, overrides = make_hints(**facts), overrides or {}
+    folds = functools.partial(find_folds, source=source, data_dir=data_dir, hints=hints)
+    grid = lay_out(chosen, overrides, tasks, methods, seeds, folds)
+    if source is not None or target is not None:
+        grid = dataclasses.replace(grid, published={})  # They were measured on other data.
+    if any(each is not None for each in (source, target, *facts.values())):
+        grid = dataclasses.replace(grid, has_own_data=True)
     read = functools.partial(
-        read_task, source=source, target=target, data_dir=data_dir, hints=make_hints(**facts)
+        read_task, source=source, target=target, data_dir=data_dir, hints=hints
     )
     folder = Path("runs", f"study-{slug(chosen.name)}") if workdir is None else as_path(workdir)
     return run_study(grid, read, folder, devices_per_run, figure, on_progress)

@@ -13,7 +13,7 @@ from bearing_jax.data.inputs import Inputs, PathLike, as_path, make_hints
 from bearing_jax.errors import InputError
 from bearing_jax.runs.fit import Progress
 from bearing_jax.runs.recipe import prepare
-from bearing_jax.runs.registry import Maker, make_method
+from bearing_jax.runs.registry import Maker, hide_target, make_method
 from bearing_jax.runs.run import execute
 from bearing_jax.runs.workdir import default_workdir
 from bearing_jax.training.devices import Devices
@@ -60,8 +60,10 @@ def train(
     made = None if choice == "auto" else make_method(choice, config)
     if config.finetune.start_from and not (made and made.after):
         raise InputError(
-            "config.finetune.start_from needs --config.method=finetune, with pretrain left on."
+            "config.finetune.start_from needs the method shot, or finetune with pretrain left on."
         )
+    if made:
+        hide_target(made, config)
     needs_source = not made or not all(phase.fine_tunes for phase in made.phases)
     if not (needs_source or config.data.source.dataset) and source is None and target is not None:
         source = NO_SOURCE
@@ -69,5 +71,5 @@ def train(
     recipe = prepare(config, task, choice, saved)
     folder = default_workdir(recipe.record) if workdir is None else as_path(workdir)
     if saved and folder.resolve() == as_path(config.finetune.start_from).resolve():
-        raise InputError(f"{folder} is the run that fine-tuning starts from. Give a new --workdir.")
+        raise InputError(f"{folder} is the run that this one starts from. Give a new --workdir.")
     return execute(recipe, folder, Devices(), figure, on_progress)

@@ -81,6 +81,9 @@ def _table(scores: Mapping[str, Mapping[str, Any]]) -> Table:
         ("Chance", "chance"),
     ):
         table.add_row(title, *(f"{score[key]:.2%}" for score in scores.values()))
+    if any("h_score" in score for score in scores.values()):
+        h_scores = (score.get("h_score") for score in scores.values())
+        table.add_row("H-score", *("" if h is None else f"{h:.2%}" for h in h_scores))
     table.add_row("Windows", *(str(score["windows"]) for score in scores.values()))
     table.add_section()
     for name in sorted({name for score in scores.values() for name in score["recall"]}):

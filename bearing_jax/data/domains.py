@@ -11,12 +11,13 @@ from typing import Any
 from bearing_jax.config import DataConfig, DomainConfig
 from bearing_jax.data.datasets.catalogue import DATASETS
 from bearing_jax.data.entry import Entry, Hints
+from bearing_jax.data.folds import folds_of, split_off
 from bearing_jax.data.inputs import Inputs, PathLike, as_path, gather
 from bearing_jax.data.labels import settle_labels
 from bearing_jax.data.loading import load_all
 from bearing_jax.data.names import normalise
 from bearing_jax.data.recording import Recording
-from bearing_jax.data.selection import label_by, select
+from bearing_jax.data.selection import comparable, label_by, select
 from bearing_jax.data.sources import find_entries
 from bearing_jax.errors import InputError
 
@@ -48,6 +49,7 @@ def _numbered(source: list[Entry | Recording], column: str) -> list[int]:
     cells = [e.columns.get(normalise(column)) if isinstance(e, Entry) else None for e in source]
     if source and column != _DATASET and not any(cells):
         raise InputError(f"config.data.domain_by is {column!r}, and the source has no such column.")
+    cells = [comparable(normalise(column), cell or "") for cell in cells]
     numbers = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}
     return [numbers[cell] for cell in cells]
 
@@ -84,8 +86,31 @@ def find_domains(
         raise InputError(
             "There is no source to learn from. Give --source, or a --config that names a dataset."
         )
-    if source is not None and source is not NO_SOURCE and target is None:
-        target = []  # The config's target belongs with the config's source.
+    if config.leave_out and (target is not None or source is NO_SOURCE):
+        raise InputError("config.data.leave_out makes the target from the source. Give only that.")
+    if config.fold and not config.leave_out:
+        raise InputError("config.data.fold is a value of the column config.data.leave_out. Set it.")
+    first, second = _listed(config, source, target, data_dir, hints, classes)
+    return split_off(first, config.leave_out, config.fold) if config.leave_out else (first, second)
+
+
+def find_folds(
+    config: DataConfig, source: Inputs | None, data_dir: PathLike | None, hints: Hints
+) -> list[str]:
+    """The values that `config.fold` can take."""
+    return folds_of(_listed(config, source, None, data_dir, hints, ())[0], config.leave_out)
+
+
+def _listed(
+    config: DataConfig,
+    source: Inputs | None,
+    target: Inputs | None,
+    data_dir: PathLike | None,
+    hints: Hints,
+    classes: Sequence[str],
+) -> tuple[list[Entry | Recording], list[Entry | Recording]]:
+    if config.leave_out or (source is not None and source is not NO_SOURCE and target is None):
+        target = []  # The config's target belongs with the config's whole source.
     first, second = (
         _from_config(domain, data_dir, hints)
         if given is None
@@ -144,7 +169,8 @@ def _from_config(
         for name, where in zip(names, itertools.cycle(selections))
         if name
         for entry in _of_dataset(
-            _from_dataset(DomainConfig(name, where), data_dir, hints), (name, where)
+            _from_dataset(DomainConfig(name, where), data_dir, hints),
+            name if names.count(name) == 1 else f"{name} {where}",
         )
     ]
 

@@ -21,15 +21,15 @@ def select(entries: Sequence[Entry], where: str) -> list[Entry]:
     """
     selected, notes = list(entries), []
     for column, values in _conditions(where):
-        _require_columns(entries, [column])
-        present = {_comparable(column, entry.columns.get(column, "")) for entry in entries}
+        require_columns(entries, [column])
+        present = {comparable(column, entry.columns.get(column, "")) for entry in entries}
         allowed = {_meant(column, value, present) for value in values}
         found = sorted({entry.columns.get(column, "") for entry in selected})
         selected = [
             entry
             for entry in selected
             # The cells of an impossible row cannot say that it is not meant.
-            if entry.problem or _comparable(column, entry.columns.get(column, "")) in allowed
+            if entry.problem or comparable(column, entry.columns.get(column, "")) in allowed
         ]
         if not selected:
             raise InputError(f"No recording meets {where!r}. The values of {column} are {found}.")
@@ -43,12 +43,12 @@ def label_by(entries: Sequence[Entry], columns: Sequence[str]) -> list[Entry]:
     names = [normalise(column) for column in columns]
     if not names:
         return list(entries)
-    _require_columns(entries, names)
+    require_columns(entries, names)
 
     def composed(entry: Entry) -> str | None:
         if "label" in names and not entry.columns.get("label"):
             return None  # Its size or load alone makes no class.
-        parts = (_comparable(name, entry.columns.get(name, "")) for name in names)
+        parts = (comparable(name, entry.columns.get(name, "")) for name in names)
         return "_".join(filter(None, parts)) or None
 
     return [replace(entry, label=composed(entry)) for entry in entries]
@@ -64,7 +64,7 @@ def _conditions(where: str) -> list[tuple[str, list[str]]]:
         ) from None
 
 
-def _require_columns(entries: Sequence[Entry], columns: Iterable[str]) -> None:
+def require_columns(entries: Sequence[Entry], columns: Iterable[str]) -> None:
     known = sorted({name for entry in entries for name in entry.columns})
     for column in columns:
         if column not in known:
@@ -76,11 +76,11 @@ def _require_columns(entries: Sequence[Entry], columns: Iterable[str]) -> None:
 
 def _meant(column: str, value: str, present: set[str]) -> str:
     """The label `N` asks for `normal`, unless it is a class of its own."""
-    value = _comparable(column, value)
+    value = comparable(column, value)
     return full_label(value) if column == "label" and value not in present else value
 
 
-def _comparable(column: str, cell: str) -> str:
+def comparable(column: str, cell: str) -> str:
     if column == "label":
         return standard_label(cell)
     is_number = _NUMBER.fullmatch(cell.strip())

@@ -71,14 +71,18 @@ def build_task(
     `domains` numbers the domain of each source recording, if there are several.
     """
     if source is None and not target:
-        raise InputError("Fine-tuning learns from labelled recordings. Give them as --target.")
+        raise InputError("With no source, a run learns from its target alone. Give --target.")
     needs_source, source = source is not None, source or []
     everything = [*source, *target]
     findings = [(recording, screen(recording)) for recording in everything]
     _refuse([(each, problem) for each, found in findings for problem in found.problems])
     classes = _classes(source) if needs_source else ()
-    preprocessing = saved or choose_preprocessing(config, everything)
-    remedy = "start from another run" if saved else "shorten --config.data.window"
+    shaping = source if source and config.shaped_by == "source" else everything
+    preprocessing = saved or choose_preprocessing(config, shaping)
+    remedy = "shorten --config.data.window"
+    if any(each.sample_rate < preprocessing.sample_rate for each in everything):
+        remedy = "lower --config.data.sample_rate"
+    remedy = "start from another run" if saved else remedy
     _refuse(
         [
             (each, f"{shortfall}; leave it out, or {remedy}")

@@ -118,7 +118,7 @@ def _second_opinion(
     at = most_familiar(model.familiar, profiles)
     opinion = trained.Opinion(
         model=model,
-        by_network=trained.window_probabilities(model, recording.channels[at]),
+        logits=trained.window_logits(model, recording.channels[at]),
         seen=profiles[at],
         physics=physics,
         has_doubts=rules.has_doubts(case),

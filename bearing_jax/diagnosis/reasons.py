@@ -40,6 +40,7 @@ class Why(enum.StrEnum):
     NETWORK_SAYS = enum.auto()
     NETWORK_WAVERS = enum.auto()
     NETWORK_OVERRULED = enum.auto()
+    UNKNOWN_CLASS = enum.auto()
     NOTHING_FINER = enum.auto()
     OTHER_FAULT_SEEN = enum.auto()
     WITNESS_DISSENTS = enum.auto()

@@ -30,7 +30,7 @@ _PHYSICS_SHARE = 2 / 3
 Reasons = Iterator[Reason]
 
 
-def window_probabilities(model: "Model", recording: Recording) -> dict[str, np.ndarray]:
+def window_logits(model: "Model", recording: Recording) -> dict[str, np.ndarray]:
     """For each network, (windows, classes), on the fewest windows that cover the recording."""
     length = model.preprocessing.window
     part_samples = _PART_WINDOWS * length * recording.sample_rate / model.preprocessing.sample_rate
@@ -39,7 +39,11 @@ def window_probabilities(model: "Model", recording: Recording) -> dict[str, np.n
         windows = cover(model.preprocessing.apply(part, recording.sample_rate), length)
         for name, classifier in model.classifiers.items():
             logits[name].append(predict(classifier, windows)[0])
-    return {name: softmax(np.concatenate(each, dtype=float), 1) for name, each in logits.items()}
+    return {name: np.concatenate(each, dtype=float) for name, each in logits.items()}
+
+
+def window_probabilities(model: "Model", recording: Recording) -> dict[str, np.ndarray]:
+    return {name: softmax(each, 1) for name, each in window_logits(model, recording).items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,13 +51,17 @@ class Opinion:
     """What the networks say of a recording, beside what its impacts say."""
 
     model: "Model"
-    by_network: dict[str, np.ndarray]
+    logits: dict[str, np.ndarray]
     """The first proposes the name, and the others are witnesses."""
     seen: Profile
     physics: Decision
     has_doubts: bool = False
     """Whether physics sees anything that may be a fault."""
     is_like_baseline: bool = False
+
+    @cached_property
+    def by_network(self) -> dict[str, np.ndarray]:
+        return {name: softmax(each, 1) for name, each in self.logits.items()}
 
     @cached_property
     def is_anchored(self) -> bool:
@@ -98,6 +106,12 @@ class Opinion:
 
     def said_by(self, windows: np.ndarray) -> str:
         return self.model.classes[windows.mean(0).argmax()]
+
+
+def _unknown_class(opinion: Opinion) -> Reasons:
+    share = float(opinion.model.rejection.rejects(next(iter(opinion.logits.values()))).mean())
+    if 1 - share < limits.MIN_AGREEMENT:
+        yield because(Why.UNKNOWN_CLASS, share=share)
 
 
 def _other_fault_seen(opinion: Opinion) -> Reasons:
@@ -172,6 +186,7 @@ def _fault_like_the_baseline(opinion: Opinion) -> Reasons:
 
 
 RULES: tuple[tuple[Callable[[Opinion], Reasons], bool], ...] = (
+    (_unknown_class, False),
     (_other_fault_seen, False),
     (_normal_not_earned, False),
     (_wavering, False),
@@ -188,7 +203,8 @@ def decide(opinion: Opinion) -> Decision:
     name = opinion.name
     applying = [(stands, found) for rule, stands in RULES if (found := list(rule(opinion)))]
     stands, reasons = applying[0] if applying else (True, [])
-    if opinion.agreement >= limits.MIN_AGREEMENT and not opinion.is_anchored:
+    is_unknown = any(each.why is Why.UNKNOWN_CLASS for each in reasons)
+    if opinion.agreement >= limits.MIN_AGREEMENT and not opinion.is_anchored and not is_unknown:
         reasons.append(because(Why.NETWORK_SAYS, name=name, share=opinion.agreement))
     if (alone := opinion.said_by(next(iter(opinion.by_network.values())))) != name:
         reasons.append(because(Why.NETWORK_OVERRULED, name=alone))

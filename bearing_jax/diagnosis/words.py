@@ -105,6 +105,10 @@ _WORDS: dict[Why, tuple[str, str]] = {
     Why.RESHAPED: ("its spectrum has another shape than the baseline's", _FIND_THE_CHANGE),
     Why.SHARPER: ("its kurtosis is {times:.1f} times the baseline's", _FIND_THE_CHANGE),
     Why.NETWORK_SAYS: ("the trained model says {name} for {share:.0%} of the recording", ""),
+    Why.UNKNOWN_CLASS: (
+        "the trained model takes {share:.0%} of the recording for none of the classes it knows",
+        "Inspect the machine, and train again with this recording labelled.",
+    ),
     Why.NETWORK_WAVERS: (
         "the trained model wavers: it says {name} for only {share:.0%} of the recording",
         "Record again at a steady speed and load.",

@@ -5,8 +5,10 @@ from typing import Any
 import jax
 
 from bearing_jax.hyperparameters import Hyperparameters
-from bearing_jax.methods.dann import Critic, adversarial, init_critic
+from bearing_jax.methods.dann import critic_losses, init_critic
+from bearing_jax.methods.dense import Layers
 from bearing_jax.methods.method import Batch, Method, Metrics, hyperparameters
+from bearing_jax.methods.terms import aligned
 from bearing_jax.models.network import Outputs
 
 
@@ -15,13 +17,14 @@ def _outer_products(outputs: Outputs) -> jax.Array:
     return (probabilities[:, :, None] * outputs.features[:, None]).reshape(len(probabilities), -1)
 
 
-def _loss(batch: Batch, critic: Critic, config: Hyperparameters) -> tuple[jax.Array, Metrics]:
+def _loss(batch: Batch, critic: Layers, config: Hyperparameters) -> tuple[jax.Array, Metrics]:
     source, target = _outer_products(batch.source), _outer_products(batch.target)
-    return adversarial(batch, critic, config, source, target)
+    losses, accuracy = critic_losses(batch, critic, config, source, target)
+    return aligned(batch, config, losses.mean(), critic_accuracy=accuracy)
 
 
-def _init(key: jax.Array, features: int, classes: int) -> Critic:
-    return init_critic(key, features * classes)
+def _init(key: jax.Array, features: int, classes: int) -> Layers:
+    return init_critic(key, features * classes, classes)
 
 
 def cdan(**shared: Any) -> Method:

@@ -1,6 +1,6 @@
 """Domain-adversarial training (Ganin et al. 2016)."""
 
-import itertools
+import functools
 from typing import Any
 
 import jax
@@ -8,46 +8,50 @@ import jax.numpy as jnp
 import optax
 
 from bearing_jax.hyperparameters import Hyperparameters
+from bearing_jax.methods.dense import Layers, dense, init_dense
 from bearing_jax.methods.method import Batch, Method, Metrics, hyperparameters
-from bearing_jax.methods.terms import aligned, ramp
+from bearing_jax.methods.sources import counted, members_of
+from bearing_jax.methods.terms import aligned, ramp, reversed_gradient
 
-Critic = dict[str, jax.Array]
 _HIDDEN = (256, 256)
 
 
-def init_critic(key: jax.Array, inputs: int) -> Critic:
-    """A small dense network that tells the domains apart."""
-    critic = {}
-    for layer, shape in enumerate(itertools.pairwise((inputs, *_HIDDEN, 1))):
-        draw = jax.nn.initializers.lecun_uniform()
-        critic[f"kernel{layer}"] = draw(jax.random.fold_in(key, layer), shape, jnp.float32)
-        critic[f"bias{layer}"] = jnp.zeros((1, shape[1]), jnp.float32)
-    return critic
+def init_critic(key: jax.Array, features: int, classes: int) -> Layers:
+    """A small dense network that tells the source from the target."""
+    return init_dense(key, features, *_HIDDEN, 1)
 
 
-def adversarial(
-    batch: Batch, critic: Critic, config: Hyperparameters, source: jax.Array, target: jax.Array
-) -> tuple[jax.Array, Metrics]:
-    """The critic descends its loss on these rows, while the network behind them ascends it."""
-    rows = jnp.concatenate([source, target])
-    fixed = jax.lax.stop_gradient(rows)
-    x = fixed - ramp(batch, config) * (rows - fixed)  # The same values, with a reversed gradient.
-    for layer in range(len(_HIDDEN) + 1):
-        x = (jax.nn.relu(x) if layer else x) @ critic[f"kernel{layer}"] + critic[f"bias{layer}"]
-    is_source = jnp.arange(len(rows)) < len(source)
-    loss = optax.sigmoid_binary_cross_entropy(x[:, 0], is_source.astype(x.dtype)).mean()
-    accuracy = ((x[:, 0] > 0) == is_source).mean(dtype=jnp.float32)
+def critic_losses(
+    batch: Batch, critic: Layers, config: Hyperparameters, source: jax.Array, target: jax.Array
+) -> tuple[jax.Array, jax.Array]:
+    """Each row's loss, which the critic descends and the network ascends, and their accuracy."""
+    rows = reversed_gradient(jnp.concatenate([source, target]), ramp(batch, config))
+    logits, is_source = dense(critic, rows)[:, 0], jnp.arange(len(rows)) < len(source)
+    losses = optax.sigmoid_binary_cross_entropy(logits, is_source.astype(logits.dtype))
+    return losses, ((logits > 0) == is_source).mean(dtype=jnp.float32)
+
+
+def _loss(batch: Batch, critic: Layers, config: Hyperparameters) -> tuple[jax.Array, Metrics]:
+    source, target = batch.source.features, batch.target.features
+    losses, accuracy = critic_losses(batch, critic, config, source, target)
+    return aligned(batch, config, losses.mean(), critic_accuracy=accuracy)
+
+
+def _init_between(num_domains: int | None, key: jax.Array, features: int, classes: int) -> Layers:
+    return init_dense(key, features, *_HIDDEN, counted(num_domains))
+
+
+def _between(batch: Batch, critic: Layers, config: Hyperparameters) -> tuple[jax.Array, Metrics]:
+    logits = dense(critic, reversed_gradient(batch.source.features, ramp(batch, config)))
+    loss = optax.softmax_cross_entropy(logits, members_of(batch, config).T).mean()
+    accuracy = (logits.argmax(1) == batch.domains).mean(dtype=jnp.float32)
     return aligned(batch, config, loss, critic_accuracy=accuracy)
 
 
-def _loss(batch: Batch, critic: Critic, config: Hyperparameters) -> tuple[jax.Array, Metrics]:
-    return adversarial(batch, critic, config, batch.source.features, batch.target.features)
-
-
-def _init(key: jax.Array, features: int, classes: int) -> Critic:
-    return init_critic(key, features)
-
-
-def dann(**shared: Any) -> Method:
-    """Its parameters are the critic's."""
-    return Method("dann", _loss, init=_init, hyperparameters=hyperparameters(shared))
+def dann(between_sources: bool = False, num_domains: int | None = None, **shared: Any) -> Method:
+    """Its parameters are the critic's. `between_sources`, that names each source row's domain."""
+    values = hyperparameters(shared, between_sources=between_sources, num_domains=num_domains)
+    if between_sources:
+        init = functools.partial(_init_between, num_domains)
+        return Method("dann", _between, uses_target=False, init=init, hyperparameters=values)
+    return Method("dann", _loss, init=init_critic, hyperparameters=values)

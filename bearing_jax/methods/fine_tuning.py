@@ -28,9 +28,13 @@ def fine_tuned(method: Method, frozen_blocks: Sequence[int], pretrain: bool) -> 
     )
 
 
+def blocks_in(params: Arrays) -> list[int]:
+    return sorted({int(name.split(".")[1]) for name in params if name.startswith("blocks.")})
+
+
 def outside_blocks(frozen: Sequence[int], params: Arrays) -> dict[str, bool]:
     """A mask that spares those entries of a network's `blocks`. A `stem` belongs to block 0."""
-    known = sorted({int(name.split(".")[1]) for name in params if name.startswith("blocks.")})
+    known = blocks_in(params)
     if not set(frozen) <= set(known):
         raise InputError(
             f"frozen_blocks is {tuple(frozen)}, and the network's blocks are {tuple(known)}."

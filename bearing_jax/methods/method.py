@@ -21,6 +21,7 @@ class Batch:
     """All that a method sees of a step. The target's labels are not part of it."""
 
     source: Outputs
+    """The target again, for a method that does not use the source. It then has no labels."""
     labels: jax.Array
     target: Outputs
     """The source again, for a method that does not use the target."""
@@ -31,8 +32,8 @@ class Batch:
     domains: Any = None
     """For each source row, the number of the domain that it comes from."""
     network: Any = None
-    """`network(windows, weights=batch.weights, key=None)` gives `Outputs`. It is pure and has every
-    derivative. It predicts; with a key it runs as in training, and stores no statistics."""
+    """The network as a `Function`: `network(windows)` gives `Outputs`, and `network.head(features)`
+    logits. Both are pure and have every derivative."""
     weights: Any = None
     """The network's `Weights`. The gradient flows through them."""
     state: Any = None
@@ -65,14 +66,19 @@ class Method:
     """Asks a run for `batch.anchors`: the class that physics gives each target window, or -1."""
     fine_tunes: bool = False
     """Asks a run for labelled target windows as `batch.source`."""
-    init_state: Callable[[Weights], Any] | None = None
-    """Maps the network's first weights to a tree of arrays, which no gradient changes."""
-    update_state: Callable[[Any, Weights, Batch], Any] | None = None
-    """Maps that state, the weights after a step and that step's batch to the next state."""
+    init_state: Callable[[Weights, int, int], Any] | None = None
+    """Maps the network's first weights and the numbers of features and classes to a tree of
+    arrays, which no gradient changes."""
+    update_state: Callable[[Any, Weights, Batch, Hyperparameters], Any] | None = None
+    """Maps that state, the weights after a step, its batch and the hyperparameters to the next."""
     mask: Callable[[Arrays], Mapping[str, bool]] | None = None
     """Maps the network's parameters, by their dotted names, to whether each trains."""
     after: "Method | None" = None
     """An earlier phase: a run trains that method first, and this one goes on from its weights."""
+    uses_source: bool = True
+    """If not, each step has a target batch alone."""
+    open_set: bool = False
+    """Whether it trains one more class, the unknown, whose logit is always zero."""
     hyperparameters: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """What its loss is given, in front of a run's `config.loss` and the defaults."""
 
@@ -101,3 +107,10 @@ def hyperparameters(shared: Mapping[str, Any], **own: Any) -> dict[str, Any]:
         known = ", ".join({**own, **DEFAULTS})
         raise InputError(f"This method has no hyperparameter {unknown[0]!r}. It has: {known}.")
     return {**shared, **own}
+
+
+def require_within(low: float, high: float, **values: Any) -> None:
+    """Of a factory's hyperparameters. A traced one, as in a sweep under `vmap`, passes."""
+    for name, value in values.items():
+        if isinstance(value, int | float) and not low <= value <= high:
+            raise InputError(f"The method's {name} is {value}; it must be from {low} to {high}.")

@@ -28,3 +28,16 @@ def aligned(
 def ramp(batch: Batch, config: Hyperparameters) -> jax.Array:
     """Ganin's schedule, 2 / (1 + exp(-10 p)) - 1, over the part of the run after the warm-up."""
     return jnp.tanh(5 * jnp.maximum(batch.progress - config.warmup, 0) / (1 + 1e-6 - config.warmup))
+
+
+def row_losses(logits: jax.Array, labels: jax.Array, config: Hyperparameters) -> jax.Array:
+    """`classification` for each row."""
+    return jax.vmap(lambda row, label: classification(row[None], label[None], config))(
+        logits, labels
+    )
+
+
+def reversed_gradient(x: jax.Array, strength: jax.Array | float = 1.0) -> jax.Array:
+    """The same values. What lies before them ascends a loss that what follows descends."""
+    fixed = jax.lax.stop_gradient(x)
+    return fixed - strength * (x - fixed)

@@ -26,6 +26,13 @@ class Block(nnx.Module):
         return jnp.maximum(pairs[..., 0, :], pairs[..., 1, :])
 
 
+class UnitLinear(nnx.Linear):
+    """Its authors rescale the kernel itself before each step, which gives the same logits."""
+
+    def __call__(self, inputs: jax.Array, out_sharding: None = None) -> jax.Array:
+        return super().__call__(inputs) / jnp.linalg.norm(self.kernel[...])
+
+
 class DDTLN(nnx.Module):
     def __init__(
         self, num_classes: int, *, channels: int = 1, width: int = 32, rngs: nnx.Rngs
@@ -37,7 +44,7 @@ class DDTLN(nnx.Module):
             + [Block(each, 2 * each, 3, 1, rngs) for each in widths[:-1]]
         )
         self.dense = nnx.Linear(widths[-1], widths[-1], precision="highest", rngs=rngs)
-        self.head = nnx.Linear(
+        self.head = UnitLinear(
             widths[-1], num_classes, use_bias=False, precision="highest", rngs=rngs
         )
 
@@ -46,5 +53,4 @@ class DDTLN(nnx.Module):
         for block in self.blocks:
             x = block(x, mode)
         features = jax.nn.relu(self.dense(x.mean(-2, dtype=jnp.float32)))
-        # Its authors rescale the kernel itself before each step, which gives the same logits.
-        return self.head(features) / jnp.linalg.norm(self.head.kernel[...]), features
+        return self.head(features), features

@@ -101,7 +101,7 @@ def window_intermediates(
 @functools.partial(jax.jit, static_argnums=(0, 1))
 def _sown(network: Network, form: str, weights: Weights, window: jax.Array) -> Any:
     seen = network_input(window[None], form)
-    (outputs,), sown = captured(network.module(weights), lambda m: network._call(m, [seen], PLAIN))
+    (outputs,), sown = captured(network.module(weights), lambda m: network.call(m, [seen], PLAIN))
     return seen, outputs.logits, sown
 
 

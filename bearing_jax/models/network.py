@@ -81,7 +81,7 @@ class Network:
         return module
 
     def predict(self, weights: Weights, windows: jax.Array, mode: Mode) -> Outputs:
-        return self._call(self.module(weights), [windows], mode)[0]
+        return self.call(self.module(weights), [windows], mode)[0]
 
     def train(
         self,
@@ -102,10 +102,13 @@ class Network:
             ]
             return [outputs for (outputs,), _ in passes], passes[-1][1]
         module = self.module(weights, key, axis_name)
+        self.set_to_train(module)
+        return self.call(module, domains, mode), self._weights_of(module).statistics
+
+    def set_to_train(self, module: nnx.Module) -> None:
         module.train()
         for layer in self._frozen_layers(module):
             layer.eval()
-        return self._call(module, domains, mode), self._weights_of(module).statistics
 
     def batch_statistics(
         self, weights: Weights, windows: jax.Array, mode: Mode, axis_name: str | None
@@ -117,7 +120,7 @@ class Network:
                 layer.use_running_average, layer.momentum = False, 0.0
         for layer in self._frozen_layers(module):
             layer.eval()
-        self._call(module, [windows], mode)
+        self.call(module, [windows], mode)
         return self._weights_of(module).statistics
 
     @functools.cached_property
@@ -128,7 +131,7 @@ class Network:
     def _takes_mode(self) -> bool:
         return "mode" in inspect.signature(self._abstract.__call__).parameters
 
-    def _call(self, module: Any, domains: Sequence[jax.Array], mode: Mode) -> list[Outputs]:
+    def call(self, module: Any, domains: Sequence[jax.Array], mode: Mode) -> list[Outputs]:
         if self._takes_mode:
             windows, leading = jnp.stack(domains), (len(domains), len(domains[0]))
             result = module(windows, mode=Mode(mode.precision, mode.kernels, has_domains=True))

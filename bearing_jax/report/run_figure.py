@@ -30,7 +30,7 @@ def run_figure(
     _curves(accuracies, history, ("train_accuracy", "target_accuracy"))
     accuracies.set(title="Accuracy on source batches and the held-out target", ylim=(0, 1.02))
     if scored := [name for name in ("target", "source") if name in result]:
-        _confusion(confusion, result[scored[0]]["confusion"], result["classes"])
+        _confusion(confusion, result[scored[0]]["confusion"])
         confusion.set_title(f"Held-out {scored[0]} windows")
     else:
         confusion.set_axis_off()
@@ -66,7 +66,8 @@ def _curves(axes: Axes, history: Sequence[Row], metrics: Sequence[str]) -> None:
     axes.legend(fontsize="small")
 
 
-def _confusion(axes: Axes, table: Mapping[str, Mapping[str, int]], classes: Sequence[str]) -> None:
+def _confusion(axes: Axes, table: Mapping[str, Mapping[str, int]]) -> None:
+    classes = list(next(iter(table.values())))
     counts = np.array([[row[name] for name in classes] for row in table.values()])
     shares = counts / counts.sum(1, keepdims=True)
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")

@@ -34,9 +34,10 @@ def cut_batch(signal: jax.Array, draws: Draws, window: int, run: Config) -> dict
             samples = augment.add_noise(noise_key, samples, low + (high - low) * (noise + 1) / 2)
         return samples
 
+    names = ("source", "target") if "labels" in draws.keywords else ("target",)
     domains = [
-        jax.vmap(functools.partial(one_window, domain == 0))(*each)
-        for domain, each in enumerate(zip(draws.starts, draws.stops, draws.seeds, strict=True))
+        jax.vmap(functools.partial(one_window, name == "source"))(*each)
+        for name, *each in zip(names, draws.starts, draws.stops, draws.seeds, strict=False)
     ]
     inputs = network_input(jnp.stack(domains), run.model.input)
-    return dict(zip(("source", "target"), inputs, strict=False)) | draws.keywords
+    return dict(zip(names, inputs, strict=False)) | draws.keywords

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import harmonic_mean
 from typing import NamedTuple
 
 import numpy as np
 
+from bearing_jax.data.recording import UNCERTAIN
 from bearing_jax.data.task import Domain, Task
 from bearing_jax.models.inference import predict, recompute_statistics
 from bearing_jax.models.network import Weights
@@ -24,7 +26,10 @@ class Score:
     windows: int
     recall: dict[str, float]
     confusion: dict[str, dict[str, int]]
-    """By true class, then by predicted class."""
+    """By true class, then by predicted class. All that a network rejects is `UNCERTAIN`."""
+    h_score: float | None
+    """The harmonic mean of the known classes' mean recall and the share of the others rejected.
+    None unless there are both."""
 
 
 class Evaluation(NamedTuple):
@@ -38,6 +43,9 @@ class Evaluation(NamedTuple):
 
 def score(truth: np.ndarray, predicted: np.ndarray, classes: Sequence[str]) -> Score:
     """Compares class names, so the true classes need not be the network's."""
+    is_known = np.isin(truth, classes)
+    if UNCERTAIN in classes:
+        truth = np.where(is_known, truth, UNCERTAIN)
     confusion = {
         str(name): {other: int(np.sum((truth == name) & (predicted == other))) for other in classes}
         for name in np.unique(truth)
@@ -45,6 +53,11 @@ def score(truth: np.ndarray, predicted: np.ndarray, classes: Sequence[str]) -> S
     hits = np.array([row.get(name, 0) for name, row in confusion.items()])
     present = np.array([np.sum(truth == name) for name in confusion])
     called = np.array([np.sum(predicted == name) for name in confusion])
+    h_score = None
+    if is_known.any() and not is_known.all():
+        known = np.mean(hits / present, where=np.isin(list(confusion), truth[is_known]))
+        rejected = np.mean(predicted[~is_known] == UNCERTAIN)
+        h_score = float(harmonic_mean([float(known), float(rejected)]))
     return Score(
         accuracy=float(hits.sum() / len(truth)),
         balanced_accuracy=float(np.mean(hits / present)),
@@ -53,6 +66,7 @@ def score(truth: np.ndarray, predicted: np.ndarray, classes: Sequence[str]) -> S
         windows=len(truth),
         recall=dict(zip(confusion, (hits / present).tolist(), strict=True)),
         confusion=confusion,
+        h_score=h_score,
     )
 
 
@@ -63,6 +77,9 @@ def evaluate(phase: Phase, weights: Weights, domain: Domain) -> Evaluation:
         return Evaluation(None, np.zeros((0, 0)), labels, labels, np.zeros((0, 0)))
     logits, features = predict(phase.classifier(weights), windows)
     known, predicted = labels != "", np.array(classes)[logits.argmax(1)]
+    if phase.rejection.can_reject:
+        classes = (*classes, UNCERTAIN)
+        predicted = np.where(phase.rejection.rejects(logits), UNCERTAIN, predicted)
     scored = score(labels[known], predicted[known], classes) if known.any() else None
     return Evaluation(scored, features, labels, predicted, logits)
 

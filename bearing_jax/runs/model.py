@@ -10,6 +10,7 @@ import numpy as np
 
 from bearing_jax.config import ModelConfig
 from bearing_jax.data.preprocessing import Preprocessing
+from bearing_jax.diagnosis.rejection import Rejection
 from bearing_jax.errors import InputError
 from bearing_jax.models.inference import Classifier, classifier
 from bearing_jax.models.mode import Mode
@@ -32,6 +33,8 @@ class Model:
     familiar: Any = None
     anchored: frozenset[str] = frozenset()
     """The classes that physics gave to one or more of the target's recordings in training."""
+    rejection: Rejection = Rejection()  # noqa: RUF009
+    """The first network's."""
 
 
 def read_model(workdir: Path) -> Model:
@@ -60,6 +63,7 @@ def read_model(workdir: Path) -> Model:
         adapted=record.adapted,
         familiar=record.familiar,
         anchored=frozenset(filter(None, record.extras.get("anchors", ()))),
+        rejection=Rejection(record.open_set, record.config.min_confidence),
     )
 
 

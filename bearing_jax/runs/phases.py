@@ -9,6 +9,7 @@ import numpy as np
 from bearing_jax.config import Config
 from bearing_jax.data.labelled import labelled_part
 from bearing_jax.data.task import Task
+from bearing_jax.diagnosis.rejection import Rejection
 from bearing_jax.errors import InputError
 from bearing_jax.methods import Method
 from bearing_jax.models.inference import Classifier, classifier
@@ -26,6 +27,7 @@ class Phase:
     program: Program
     sampler: Sampler
     classes: tuple[str, ...]
+    rejection: Rejection
     devices: Devices = dataclasses.field(default_factory=Devices)
 
     @property
@@ -36,6 +38,10 @@ class Phase:
         mesh = devices.mesh_for(self.sampler.config.batch_size)
         program = dataclasses.replace(self.program, mesh=mesh)
         return dataclasses.replace(self, program=program, devices=devices)
+
+    def called(self, name: str) -> "Phase":
+        method = dataclasses.replace(self.program.method, name=name)
+        return dataclasses.replace(self, program=dataclasses.replace(self.program, method=method))
 
     def classifier(self, weights: Weights) -> Classifier:
         program, local = self.program, self.devices.local
@@ -64,6 +70,9 @@ def make_sampler(
             f"The method {method.name} adapts to a target. Give --target, "
             "or train without one with --config.method=source_only."
         )
+    if not method.uses_source:
+        windows, none = task.target.train, np.zeros(len(task.target.train), int)
+        return Sampler(windows, none, none, None, config.train, has_labels=False), task.classes
     domain, windows = task.source, task.source.train
     if method.fine_tunes:
         domain = task.target
@@ -92,4 +101,4 @@ def make_phase(
     key = repr([method, config.model, config.augment, train, window, len(classes), list(extras)])
     if key not in known:
         known[key] = make_program(config, method, sampler, len(classes))
-    return Phase(known[key], sampler, classes)
+    return Phase(known[key], sampler, classes, Rejection(method.open_set, config.min_confidence))

@@ -22,9 +22,7 @@ from bearing_jax.runs.anchoring import choose_method, find_anchors
 from bearing_jax.runs.model import Model
 from bearing_jax.runs.phases import Phase, make_phase
 from bearing_jax.runs.record import Record, library_versions
-from bearing_jax.runs.registry import Maker, as_settings, make_method
-
-BASELINE = "source_only"
+from bearing_jax.runs.registry import BASELINE, Maker, as_settings, fit_to_source, make_method
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +32,7 @@ class Recipe:
     phases: tuple[Phase, ...]
     """The method's. Each goes on from the one before, and the last gives the run's network."""
     baseline: Phase | None
-    """A source-only network, which trains by itself."""
+    """A source-only network, which trains by itself; or else the saved network, as it is."""
     start: tuple[Weights, tuple[str, ...]] | None
     """A saved network and its classes, in place of the method's earlier phases."""
 
@@ -49,7 +47,11 @@ def prepare(
     """Raises whatever would stop the run before its first step, but for its folder and memory."""
     config, known = copy.deepcopy(config), {} if programs is None else programs
     choice, notes = choose_method(choice, task)
+    domains = len({each["domain"] for each in task.source.recordings})
+    fit_to_source(choice, config, domains, bool(task.target.recordings))
     method = make_method(choice, config)
+    if method.hyperparameters.get("num_domains") == 1:
+        notes += (f"{method.name} compares domains, and the source is one. Set data.domain_by.",)
     config.method, config.loss = method.name, Hyperparameters(**as_settings(method))
     validate(config)
     if config.train.tensorboard:
@@ -61,15 +63,19 @@ def prepare(
     if saved:
         first = next(iter(saved.classifiers.values()))
         config.model, start = saved.architecture, (first.host_weights(), saved.classes)
+        task = dataclasses.replace(task, classes=saved.classes)
         started_from = hashlib.sha256(np.asarray(first.weights).data).hexdigest()
     extras, more = find_anchors(method, task)
     task = dataclasses.replace(task, notes=task.notes + notes + more)
     chain = [method] if saved else method.phases
     phases = tuple(make_phase(config, task, each, extras, known) for each in chain)
     baseline, networks = None, [method.name]
-    if config.compare_source_only and not method.fine_tunes and method.name != BASELINE:
-        networks.append(BASELINE)
-        if BASELINE not in names:
+    witness = next(iter(saved.classifiers)) if saved else BASELINE
+    if config.compare_source_only and not method.fine_tunes and method.name != witness:
+        networks.append(witness)
+        if saved:
+            baseline = phases[0].called(witness)
+        elif BASELINE not in names:
             shared = dataclasses.replace(config, loss=_shared(config.loss))
             baseline = make_phase(config, task, make_method(BASELINE, shared), {}, known)
     if len(phases) == 1 and not method.fine_tunes:
@@ -83,10 +89,11 @@ def prepare(
         simulated=task.simulated,
         versions=library_versions(),
         adapted=any(each.adapts for each in chain),
+        open_set=method.open_set,
         extras=extras,
         started_from=started_from,
         code=digest([each.program.code for each in (*phases, baseline) if each]),
-        familiar=_familiar(config, task, method),
+        familiar=_familiar(config, task, method, saved),
     )
     return Recipe(record, task, phases, baseline, start)
 
@@ -95,8 +102,10 @@ def _shared(given: Hyperparameters) -> Hyperparameters:
     return Hyperparameters(margin=given.margin, divisor=given.divisor)
 
 
-def _familiar(config: Config, task: Task, method: Method) -> Familiar:
+def _familiar(config: Config, task: Task, method: Method, saved: Model | None) -> Familiar | None:
     """It sways verdicts, so it takes in no more than training does."""
+    if saved and not method.fine_tunes:
+        return saved.familiar and saved.familiar | summarise((), task.target.originals)
     labelled = (
         labelled_recordings(task.target, task.preprocessing.sample_rate, config.finetune)
         if method.fine_tunes

@@ -38,6 +38,9 @@ _INCIDENTAL = (
     "config.data.source.",
     "config.data.target.",
     "config.data.domain_by",
+    "config.data.leave_out",
+    "config.data.fold",
+    "config.data.shaped_by",
 )
 _CHANGES = {
     "extras.anchors": "physics named the target's recordings otherwise",
@@ -66,6 +69,8 @@ class Record:
     versions: dict[str, str]
     adapted: bool
     """Whether unlabelled target windows shaped the first network."""
+    open_set: bool = False
+    """Whether the first network learnt a class for the unknown."""
     extras: dict[str, list[str | None]] = dataclasses.field(default_factory=dict)
     """The step's further keywords for each of the target's recordings, such as "anchors"."""
     started_from: str | None = None

@@ -21,6 +21,7 @@ Maker = Method | Callable[..., Method]
 """A method, or a factory whose keywords are its hyperparameters."""
 Registered = TypeVar("Registered", bound=Maker)
 
+BASELINE = "source_only"
 METHODS: dict[str, Maker] = {
     "source_only": methods.source_only,
     "dbda": methods.dbda,
@@ -35,6 +36,16 @@ METHODS: dict[str, Maker] = {
     "mcc": methods.mcc,
     "adabn": methods.adabn,
     "anchored": methods.anchored,
+    "mean_teacher": methods.mean_teacher,
+    "mcd": methods.mcd,
+    "mdd": methods.mdd,
+    "pada": methods.pada,
+    "osbp": methods.osbp,
+    "shot": methods.shot,
+    "mfsan": methods.mfsan,
+    "vrex": methods.vrex,
+    "groupdro": methods.groupdro,
+    "mixstyle": methods.mixstyle,
     # Its hyperparameters are `config.finetune`, as for any method that fine-tunes.
     "finetune": dataclasses.replace(methods.source_only(), name="finetune", fine_tunes=True),
 }
@@ -106,6 +117,21 @@ def make_method(choice: Maker | str, config: Config) -> Method:
         return dataclasses.replace(phase, hyperparameters=values, after=after)
 
     return completed(method)
+
+
+def fit_to_source(choice: Maker | str, config: Config, domains: int, has_target: bool) -> None:
+    """Sets the two keywords of a factory that follow from a task."""
+    own = own_hyperparameters(choice)
+    if "between_sources" in own and domains > 1 and not has_target:
+        config.loss.between_sources = True
+    if "num_domains" in own and (own | vars(config.loss)).get("between_sources", True):
+        config.loss.num_domains = domains
+
+
+def hide_target(method: Method, config: Config) -> None:
+    """From a method that generalises. Source-only keeps the windows of the methods beside it."""
+    if method.name != BASELINE and not any(e.adapts or e.fine_tunes for e in method.phases):
+        config.data.shaped_by = "source"
 
 
 def as_settings(method: Method) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Scores a finished run, and writes its result and figure."""
 
-import dataclasses
 import time
 from pathlib import Path
 from typing import Any
@@ -42,7 +41,7 @@ def conclude(
         if other is not own and set(other.classes) & set(own.classes)  # Else it would score zero.
     }
     labelled = [e.sampler.source for e in chain if e.program.method.fine_tunes]
-    notes = [*task.notes, *_unknown_classes(task, own.classes)]
+    notes = [*task.notes, *_unknown_classes(task, own)]
     if method.adapts and not record.extras:
         notes += _disagreements(domains["target"], beside)
     result = {
@@ -51,7 +50,7 @@ def conclude(
         "simulated": record.simulated,
         "classes": record.classes,
         **{
-            name: dataclasses.asdict(evaluation.score)
+            name: {key: each for key, each in vars(evaluation.score).items() if each is not None}
             for name, evaluation in (domains | beside).items()
             if evaluation.score
         },
@@ -94,9 +93,10 @@ def _draw(workdir: Path, result: dict[str, Any], domains: dict[str, Evaluation])
             drawn.savefig(file, format="png", dpi=110)
 
 
-def _unknown_classes(task: Task, classes: tuple[str, ...]) -> list[str]:
-    foreign = sorted({each["label"] for each in task.target.recordings} - {None, *classes})
-    note = f"The source has no class {', '.join(foreign)}; those windows count as wrong."
+def _unknown_classes(task: Task, phase: Phase) -> list[str]:
+    foreign = sorted({each["label"] for each in task.target.recordings} - {None, *phase.classes})
+    counts = "right where they are uncertain" if phase.rejection.can_reject else "wrong"
+    note = f"The source has no class {', '.join(foreign)}; those windows count as {counts}."
     return [note] if foreign else []
 
 

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from bearing_jax.runs.arrays import save_arrays
 from bearing_jax.runs.fit import Fitted, Progress, fit
 from bearing_jax.runs.memory import require_room
 from bearing_jax.runs.phases import Phase
@@ -34,6 +35,8 @@ def execute(
         with peers.together():
             if devices.is_lead:
                 held.enter_context(claim(folder, record))
+                if recipe.start and beside and not (folder / MODEL_FOLDER / chain[0].name).exists():
+                    save_arrays(folder / MODEL_FOLDER / beside[0].name, recipe.start[0])
             left = [e for e in chain + beside if not (folder / MODEL_FOLDER / e.name).exists()]
             if left:
                 on_progress(Progress(left[0].name, 0, left[0].sampler.steps, None))

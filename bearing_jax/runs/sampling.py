@@ -41,6 +41,8 @@ class Sampler:
     """Further keywords of the step, with a value for each target window."""
     target_groups: np.ndarray | None = None
     """If given, each group of target windows is drawn equally often."""
+    has_labels: bool = True
+    """If not, `source` holds the target's windows, and a step is given nothing else."""
 
     @functools.cached_property
     def steps_per_epoch(self) -> int:
@@ -84,6 +86,7 @@ class Sampler:
             starts.append(self.target.starts[rows[:, 1]] + len(self.source.signal))
             stops.append(self.target.stops[rows[:, 1]] + len(self.source.signal))
             keywords |= {name: each[rows[:, 1]] for name, each in self.target_values.items()}
+        keywords = keywords if self.has_labels else {}
         shape = (1 + rows[0].size, 2)
         words = np.stack(
             [_rng(seed, _SEEDS, n).integers(2**32, size=shape, dtype="u4") for n in steps]

@@ -10,16 +10,17 @@ from bearing_jax.config import Config, flattened, validate
 from bearing_jax.errors import InputError
 from bearing_jax.hyperparameters import DEFAULTS
 from bearing_jax.methods import Method
-from bearing_jax.runs.recipe import BASELINE
 from bearing_jax.runs.registry import (
+    BASELINE,
     METHODS,
     Maker,
     as_settings,
+    hide_target,
     make_method,
     name_of,
     own_hyperparameters,
 )
-from bearing_jax.study_config import MEAN, METRICS, Overrides, Study, overridden
+from bearing_jax.study_config import MEAN, METRICS, FoldsOf, Overrides, Study, in_folds, overridden
 
 MAX_RUNS = 100_000
 BASE_TASK = "base"
@@ -64,6 +65,7 @@ def lay_out(
     tasks: Sequence[str] | None,
     methods: Sequence[str | Maker] | None,
     seeds: Iterable[int] | None,
+    folds_of: FoldsOf | None = None,
 ) -> Grid:
     """Raises `InputError` for the first mistake in any chosen cell."""
     for name in {"method", "seed"}.intersection(overrides):
@@ -73,6 +75,7 @@ def lay_out(
     if study.metric not in METRICS:
         raise InputError(f"Study.metric is {study.metric!r}; choose one of {', '.join(METRICS)}.")
     all_tasks = _checked(study.tasks or {BASE_TASK: {}}, "task")
+    all_tasks = in_folds(study.base, all_tasks, overrides, folds_of) if folds_of else all_tasks
     if MEAN in all_tasks:
         raise InputError(f"The task name {MEAN!r} is kept for the mean over tasks. Rename it.")
     all_columns = _with_baseline(_columns(study.methods or [study.base.method]), {})
@@ -108,7 +111,10 @@ def _cell(base: Config, task: str, column: str, *overrides: Overrides) -> Cell:
         for name in vars(config.loss).keys() - own - DEFAULTS.keys():
             if f"loss.{name}" not in overrides[1]:
                 delattr(config.loss, name)
-        if given == "auto" or not make_method(given, config).after:
+        made = None if given == "auto" else make_method(given, config)
+        if made:
+            hide_target(made, config)
+        if not (made and made.after):
             config.finetune.start_from = ""
     except InputError as error:
         raise InputError(f"Task {task}, method {column}: {error}") from error

@@ -34,8 +34,10 @@ def check_own_arrays(method: Method, params: Any, state: Any) -> None:
         raise InputError(f"The state of {method.name} holds a key. Use `batch.key` in its place.")
 
 
-def check_batch(method: Method, source: jax.Array, labels: jax.Array, target: Any) -> None:
-    if labels.shape != source.shape[:1] or not jnp.issubdtype(labels.dtype, jnp.integer):
+def check_batch(method: Method, source: Any, labels: Any, target: Any) -> None:
+    if method.uses_source and (source is None or labels is None):
+        raise InputError(f"The method {method.name} needs step's `source` and `labels`.")
+    if method.uses_source and (labels.shape != source.shape[:1] or labels.dtype.kind not in "iu"):
         raise InputError(
             f"`labels` needs a class number for each of the {len(source)} source windows, and is "
             f"{labels.dtype} of shape {labels.shape}."

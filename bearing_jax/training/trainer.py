@@ -11,6 +11,7 @@ from flax import nnx
 
 from bearing_jax.hyperparameters import Hyperparameters
 from bearing_jax.methods.method import Batch, Method, Metrics
+from bearing_jax.models.function import Function
 from bearing_jax.models.mode import PLAIN, Mode
 from bearing_jax.models.network import Arrays, Network, Outputs, Weights
 from bearing_jax.training import contract
@@ -32,7 +33,8 @@ class Trainer(NamedTuple):
     how many features there are, where a window of 1,024 samples would not. The arrays of `start`,
     a `Weights`, replace the network's."""
     step: Callable[..., tuple[TrainState, Metrics]]
-    """`step(key, state, source, labels, target=None, domains=None, **extras)`."""
+    """`step(key, state, source, labels, target=None, domains=None, **extras)`. A method that uses
+    no source is given `target` alone."""
     network: Callable[[TrainState], Any]
     """The module with a state's weights, set to predict."""
 
@@ -69,17 +71,17 @@ def make_trainer(
         return {"network": params, "method": method_params}
 
     def init(key: jax.Array, example: Any = None, start: Weights | None = None) -> TrainState:
-        weights, method_params = pure.init(key), {}
+        weights, method_params, method_state = pure.init(key), {}, ()
         if start is not None:
             weights = Weights(weights.params | start.params, weights.statistics | start.statistics)
-        if method.init is not None:
+        if method.init or method.init_state:
             logits, features = jax.eval_shape(
                 lambda windows: pure.predict(weights, windows, PLAIN),
                 _probe(pure) if example is None else example,
             )
-            own_key = jax.random.fold_in(key, 2**31)
-            method_params = method.init(own_key, features.shape[1], logits.shape[1])
-        method_state = method.init_state(weights) if method.init_state else ()
+            sizes, own_key = (features.shape[1], logits.shape[1]), jax.random.fold_in(key, 2**31)
+            method_params = method.init(own_key, *sizes) if method.init else {}
+            method_state = method.init_state(weights, *sizes) if method.init_state else ()
         contract.check_own_arrays(method, method_params, method_state)
         opt_state = optimizer.init(trained(weights, method_params))
         state = TrainState(jnp.int32(0), weights, method_params, method_state, opt_state)
@@ -90,16 +92,17 @@ def make_trainer(
     def step(
         key: jax.Array,
         state: TrainState,
-        source: jax.Array,
-        labels: jax.Array,
+        source: Any = None,
+        labels: Any = None,
         target: jax.Array | None = None,
         domains: jax.Array | None = None,
         **extras: Any,
     ) -> tuple[TrainState, Metrics]:
         network_key, method_key = jax.random.split(key)
-        inputs = [source, target] if method.adapts and target is not None else [source]
+        inputs = [source if method.uses_source else None, target if method.adapts else None]
         seen = _gathered(inputs, axis_name)
         contract.check_batch(method, seen[0], labels, target)
+        inputs, seen = jax.tree.leaves(inputs), jax.tree.leaves(seen)
 
         def objective(variables: dict[str, Any]) -> tuple[jax.Array, Any]:
             weights = state.weights._replace(params=state.weights.params | variables["network"])
@@ -114,16 +117,17 @@ def make_trainer(
                 progress=jnp.float32(1 if steps is None else jnp.minimum(state.step / steps, 1)),
                 source_windows=seen[0],
                 target_windows=seen[-1],
-                domains=jnp.zeros_like(labels) if domains is None else domains,
-                network=_as_function(pure, weights),
+                domains=jnp.zeros(len(seen[0]), "int32") if domains is None else domains,
+                network=Function(pure, weights),
                 weights=weights,
                 state=state.method_state,
                 key=method_key,
                 extras=extras,
             )
             loss, metrics = contract.checked_loss(method, batch, variables["method"], config)
-            accuracy = (outputs[0].logits.argmax(1) == labels).mean(dtype=jnp.float32)
-            metrics = {"loss": loss, "train_accuracy": accuracy, **metrics}
+            metrics = {"loss": loss, **metrics}
+            if method.uses_source:
+                metrics["train_accuracy"] = (outputs[0].logits.argmax(1) == labels).mean(dtype="f4")
             return loss, (statistics, metrics, vars(batch) | {"network": None})
 
         variables = trained(state.weights, state.method_params)
@@ -143,8 +147,8 @@ def make_trainer(
         weights = Weights(state.weights.params | variables["network"], statistics)
         method_state = state.method_state
         if method.update_state is not None:
-            batch = Batch(**shown | {"network": _as_function(pure, shown["weights"])})
-            method_state = method.update_state(method_state, weights, batch)
+            batch = Batch(**shown | {"network": Function(pure, shown["weights"])})
+            method_state = method.update_state(method_state, weights, batch, config)
             contract.check_same_form(method, state.method_state, method_state)
         state = TrainState(state.step + 1, weights, variables["method"], method_state, opt_state)
         return state, metrics
@@ -181,15 +185,6 @@ def _forward(
 
 def _gathered(tree: Any, axis_name: str | None) -> Any:
     return tree if axis_name is None else jax.lax.all_gather(tree, axis_name, tiled=True)
-
-
-def _as_function(network: Network, own: Weights) -> Callable[..., Outputs]:
-    def apply(windows: jax.Array, weights: Weights = own, key: jax.Array | None = None) -> Outputs:
-        if key is None:
-            return network.predict(weights, windows, PLAIN)
-        return network.train(weights, key, [windows], PLAIN)[0][0]
-
-    return apply
 
 
 def _probe(network: Network) -> jax.ShapeDtypeStruct:

@@ -146,10 +146,10 @@ def counting(step=1.0, label="steps"):
         supervised = methods.classification(batch.source.logits, batch.labels, config)
         return supervised, {label: batch.state, "domains": batch.domains.max() + 1}
 
-    def update(count, weights, batch):
+    def update(count, weights, batch, config):
         return count + step
 
-    own = {"init_state": lambda weights: 0.0, "update_state": update}
+    own = {"init_state": lambda *_: 0.0, "update_state": update}
     return Method("counting", loss, uses_target=False, after=methods.source_only(), **own)
 
 

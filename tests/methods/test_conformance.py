@@ -7,22 +7,24 @@ import jax
 import numpy as np
 import pytest
 
-from bearing_jax.backend import Backend
+from bearing_jax.backend import Backend, detect
 from bearing_jax.config import DataConfig, ModelConfig
 from bearing_jax.data.simulated import simulated_domains
 from bearing_jax.data.task import build_task
 from bearing_jax.hyperparameters import Hyperparameters
-from bearing_jax.methods import Batch, Outputs
+from bearing_jax.methods import Outputs
 from bearing_jax.models import Mode
 from bearing_jax.runs.anchoring import find_anchors
 from bearing_jax.runs.phases import make_phase, make_sampler
-from bearing_jax.runs.program import init_state, scanned, take_steps
-from bearing_jax.runs.registry import METHODS, NETWORKS, make_method
+from bearing_jax.runs.program import scanned, take_steps
+from bearing_jax.runs.registry import NETWORKS
 from bearing_jax.training.devices import Devices, replicate
+from tests.methods.stand_ins import VARIANTS, Least, batch_of, made, own_arrays
 from tests.support import flat, on_cpu, quickly, tiny_config, tiny_recordings
 
 # A method sees only a network's outputs, so each needs compiling with one partner only.
-PAIRS = [(method, "cnn", "waveform") for method in METHODS] + [
+PAIRS = [(method, "least", "spectrum") for method in VARIANTS] + [
+    ("dbda", "cnn", "waveform"),
     ("finetune", "iarsn", "waveform"),
     ("mmd", "ddtln", "spectrum"),
     ("adabn", "resnet18", "spectrum"),
@@ -31,14 +33,14 @@ PAIRS = [(method, "cnn", "waveform") for method in METHODS] + [
 
 @functools.cache
 def task():
-    return build_task(tiny_recordings(0), tiny_recordings(1), tiny_config().data)
+    return build_task(tiny_recordings(0), tiny_recordings(1), tiny_config().data, None, (0, 1, 1))
 
 
 def phase(name, network="cnn", input="waveform", width=4):
     config = tiny_config()
     config.model = ModelConfig(network, input, width=width)
     config.loss.warmup, config.augment.enabled = 0.0, False
-    method = make_method(name, config)
+    method = made(name, config)
     extras = {"anchors": ["inner", None, "outer"]} if method.anchored else {}
     return make_phase(config, task(), method, extras, {}).on(Devices(tuple(jax.devices()[:1])))
 
@@ -51,13 +53,17 @@ def take(phase, state, first, count):
 
 @on_cpu
 @pytest.mark.parametrize(("method", "network", "input"), PAIRS)
-def test_it_trains_with_one_trace_and_resumes_exactly(method, network, input):
+def test_it_trains_with_one_trace_and_resumes_exactly(method, network, input, monkeypatch):
+    monkeypatch.setitem(NETWORKS, "least", Least)
+    unoptimised = detect().compiler_options | {"xla_backend_optimization_level": 0}
+    monkeypatch.setattr(Backend, "compiler_options", unoptimised)
     run = phase(method, network, input)
-    start = init_state(run.program, 0)
+    start = jax.device_get(quickly(run.program.init)(np.uint32(0)))
     unbroken, metrics = take(run, start, 0, 40)
     assert np.isfinite(flat(unbroken)).all()
     assert np.isfinite(flat(metrics)).all()
-    assert metrics["loss"][-5:].mean() < metrics["loss"][:5].mean()
+    losses = metrics.get("source_loss", metrics["loss"])  # An adversary's loss need not fall.
+    assert losses[-5:].mean() < losses[:5].mean()
     with jax.no_tracing():
         resumed, _ = take(run, take(run, start, 0, 17)[0], 17, 23)
     np.testing.assert_array_equal(flat(resumed), flat(unbroken))
@@ -73,9 +79,9 @@ def machines(relabelled):
     return build_task(source, [dataclasses.replace(e, label=n) for e, n in pairs], DataConfig())
 
 
-@pytest.mark.parametrize("name", [name for name in METHODS if name != "finetune"])
+@pytest.mark.parametrize("name", [name for name in VARIANTS if name != "finetune"])
 def test_no_step_is_given_anything_that_depends_on_target_labels(name):
-    method = make_method(name, config := tiny_config())
+    method = made(name, config := tiny_config())
 
     def given(relabelled):
         extras, _ = find_anchors(method, data := machines(relabelled))
@@ -87,17 +93,17 @@ def test_no_step_is_given_anything_that_depends_on_target_labels(name):
         jax.tree.map(np.testing.assert_array_equal, given(relabelled), given("true"))
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", VARIANTS)
 def test_gradients_are_finite_on_degenerate_batches(name):
-    method = make_method(name, tiny_config())
-    params = method.init(jax.random.key(0), 5, 3) if method.init else {}
+    method = made(name, tiny_config())
+    params, state = own_arrays(method)
     labels, none = np.array([0, 0, 0, 1], "i4"), np.full(4, -1, "i4")
 
     @quickly
     @jax.value_and_grad
     def gradient(trained):
         source, target, params = trained
-        batch = Batch(source, labels, target, np.float32(0.5), extras={"anchors": none})
+        batch = batch_of(source, labels, target, 0.5, state, extras={"anchors": none})
         return method.loss(batch, params, Hyperparameters(**method.hyperparameters))[0]
 
     rng = np.random.default_rng(0)

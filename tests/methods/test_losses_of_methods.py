@@ -2,11 +2,12 @@ import jax
 import numpy as np
 import pytest
 
-from bearing_jax import InputError, register_method
+from bearing_jax import Config, InputError, register_method
 from bearing_jax.hyperparameters import Hyperparameters
 from bearing_jax.methods import Batch, Method, Outputs, anchored, mmd
 from bearing_jax.runs.registry import METHODS
 from tests.losses import oracle
+from tests.methods.stand_ins import batch_of, made, own_arrays
 from tests.support import flat, quickly
 
 RNG = np.random.default_rng(0)
@@ -56,13 +57,13 @@ def test_anchored_pulls_no_source_class_towards_a_target_that_lacks_it():
     np.testing.assert_array_equal(pulled, LABELS == 1)
 
 
-@pytest.mark.parametrize("name", [name for name in METHODS if name != "finetune"])
+@pytest.mark.parametrize("name", sorted(METHODS.keys() - {"finetune", "shot"}))
 def test_no_loss_reads_the_target_during_the_warmup(name):
-    method = METHODS[name](warmup=0.5)
-    params = method.init(jax.random.key(0), 5, 3) if method.init else {}
+    method = made(name, Config(loss=Hyperparameters(warmup=0.5)))
+    params, state = own_arrays(method)
 
     def loss(target, progress):
-        batch = Batch(SOURCE, LABELS, target, progress, extras=ANCHORS)
+        batch = batch_of(SOURCE, LABELS, target, progress, state, extras=ANCHORS)
         return method.loss(batch, params, Hyperparameters(**method.hyperparameters))[0]
 
     gradient = quickly(jax.grad(loss))

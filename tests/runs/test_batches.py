@@ -15,7 +15,7 @@ WAVE = np.sin(2 * np.pi * np.arange(20_000) / 20).astype("f4")
 
 def batch(config, signal=WAVE, seed=0, stop=20_000):
     seeds = np.random.default_rng(seed).integers(2**32, size=(2, 64, 3), dtype="u4")[..., :2]
-    draws = Draws(np.full((2, 64), 100), np.full((2, 64), stop), seeds, None, {})
+    draws = Draws(np.full((2, 64), 100), np.full((2, 64), stop), seeds, None, {"labels": 0})
     cut = jax.jit(lambda *arrays: cut_batch(*arrays, WINDOW, Config(augment=config)))(signal, draws)
     return np.stack([cut["source"], cut["target"]])
 

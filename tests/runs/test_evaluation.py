@@ -19,3 +19,13 @@ def test_scores_match_scikit_learn_over_the_classes_present():
     assert found.macro_f1 == pytest.approx(
         metrics.f1_score(truth, predicted, average="macro", **present)
     )
+
+
+def test_the_h_score_joins_the_known_classes_mean_recall_and_the_unknown_windows_rejected():
+    truth = np.array([*"aaaabb", *"xxxy"])
+    predicted = np.array([*"aaa", "uncertain", *"ba", "uncertain", "uncertain", *"ab"])
+    found, known, unknown = score(truth, predicted, ("a", "b", "uncertain")), 5 / 8, 2 / 4
+    assert found.h_score == pytest.approx(2 * known * unknown / (known + unknown))
+    assert (found.accuracy, found.recall["uncertain"]) == (0.6, unknown)
+    assert score(truth, np.array([*"aaaabbaaaa"]), ("a", "b")).h_score == 0
+    assert score(truth[:6], predicted[:6], ("a", "b", "uncertain")).h_score is None

@@ -106,10 +106,10 @@ def test_a_method_sees_inputs_domains_extras_and_its_own_state(network):
         logged |= {"gap": jnp.abs(again - batch.source.logits).max(), "domain": batch.domains.max()}
         return batch.source.logits.mean(), logged
 
-    def count(state, weights, batch):
+    def count(state, weights, batch, config):
         return state + len(batch.labels)
 
-    method = Method("mine", loss, init_state=lambda weights: 0, update_state=count)
+    method = Method("mine", loss, init_state=lambda *_: 0, update_state=count)
     trainer = make_trainer(network, method, optax.sgd(0.1))
     _, metrics = stepped(trainer, 3, weight=2.0, domains=np.arange(8))
     assert (metrics["seen"].tolist(), metrics["domain"][0]) == ([0, 8, 16], 7)
@@ -168,8 +168,8 @@ def changing(batch, params, config):
         ({"hyperparameters": {"warmup": 0.5}}, {}, "give its `steps`"),
         ({"loss": changing}, {}, "changes its arguments"),
         ({"mask": lambda params: {"head": True}}, {}, "each parameter's name"),
-        ({"init_state": lambda _: 0, "update_state": lambda *_: 0.5}, {}, "types and shapes"),
-        ({"init_state": lambda _: 0}, {}, "needs both"),
+        ({"init_state": lambda *_: 0, "update_state": lambda *_: 0.5}, {}, "types and shapes"),
+        ({"init_state": lambda *_: 0}, {}, "needs both"),
     ],
 )
 def test_a_mistake_is_an_error(network, changes, batch, message):

@@ -1,0 +1,50 @@
+"""Partial adversarial adaptation (Cao et al. 2018), for a target that lacks some classes.
+
+It is DANN in which each source class counts by how much of the target is predicted to be that
+class. Both domains share their batch-norm statistics, since their class shares differ.
+"""
+
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+
+from bearing_jax.hyperparameters import Hyperparameters
+from bearing_jax.methods.dann import critic_losses, init_critic
+from bearing_jax.methods.dense import Layers
+from bearing_jax.methods.method import Batch, Method, Metrics, hyperparameters, require_within
+from bearing_jax.methods.terms import after_warmup, row_losses
+from bearing_jax.models.network import Weights
+
+
+def _loss(batch: Batch, critic: Layers, config: Hyperparameters) -> tuple[jax.Array, Metrics]:
+    source, target = batch.source, batch.target
+    weights = (batch.state / batch.state.max())[batch.labels]
+    supervised = (weights * row_losses(source.logits, batch.labels, config)).mean()
+    losses, accuracy = critic_losses(batch, critic, config, source.features, target.features)
+    alignment = losses.at[: len(weights)].multiply(weights).mean()
+    loss = supervised + after_warmup(config.alignment_weight * alignment, batch, config)
+    return loss, {"source_loss": supervised, "alignment": alignment, "critic_accuracy": accuracy}
+
+
+def _init(weights: Weights, features: int, classes: int) -> jax.Array:
+    return jnp.full(classes, 1 / classes, jnp.float32)
+
+
+def _update(shares: jax.Array, weights: Weights, batch: Batch, config: Hyperparameters) -> Any:
+    predicted = jax.nn.softmax(batch.target.logits).mean(0)
+    return shares + after_warmup((1 - config.decay) * (predicted - shares), batch, config)
+
+
+def pada(decay: float = 0.99, **shared: Any) -> Method:
+    """Its state is the target's predicted class shares: a mean with this `decay` a step."""
+    require_within(0, 1, decay=decay)
+    return Method(
+        "pada",
+        _loss,
+        init=init_critic,
+        target_statistics=False,
+        init_state=_init,
+        update_state=_update,
+        hyperparameters=hyperparameters(shared, decay=decay),
+    )
