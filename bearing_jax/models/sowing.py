@@ -19,7 +19,7 @@ def captured(module: nnx.Module, call: Callable[[Any], Any]) -> tuple[Any, dict[
     """Also gives the call's result. Layers sow only once `sows` is set, so never in training."""
     module.set_attributes(sows=True, raise_if_not_found=False)
     result, state = nnx.capture(call, nnx.Intermediate)(module)
-    values = {}
+    values: dict[str, jax.Array] = {}
     for path, variable in nnx.to_flat_state(state):
         name, sown = ".".join(map(str, path)), jax.tree.leaves(variable.get_value())
         values |= {f"{name}.{i}" if len(sown) > 1 else name: each for i, each in enumerate(sown)}

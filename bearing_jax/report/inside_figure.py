@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 import matplotlib
 import numpy as np
@@ -12,6 +13,8 @@ from bearing_jax.report.text import one_line
 
 MAX_DRAWN = 24
 _LONGEST_TITLE = 32
+_HEADROOM = 1.5
+"""For the legend, on a logarithmic axis."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,18 +37,21 @@ class Inside:
 def attention_figure(seen: Sequence[Inside]) -> Figure:
     """A row for each window, and under it the attention that each place receives in each layer."""
     layers = [name.removesuffix(".attention") for name in _named(seen, "attention")]
-    figure = Figure(figsize=(10, (1.3 + 0.9 * len(layers)) * len(seen)), layout="constrained")
-    for row, each in zip(figure.subfigures(len(seen), squeeze=False)[:, 0], seen, strict=True):
+    figure = Figure(figsize=(10, (1.3 + 1.1 * len(layers)) * len(seen)), layout="constrained")
+    rows = figure.subfigures(len(seen), squeeze=False)[:, 0]
+    for row, each, title in zip(rows, seen, _titles(seen), strict=True):
         top, *below = row.subplots(1 + len(layers), sharex=True)
         top.plot(each.axis, each.window, color="0.25", linewidth=0.5)
-        top.set(title=f"{_title(each)}: the network says {one_line(each.predicted)}")
+        top.set(title=f"{title}: the network says {one_line(each.predicted)}")
         top.set(ylabel="Input", xlim=each.axis[[0, -1]])
         for index, (axes, layer) in enumerate(zip(below, layers, strict=True)):
             received = np.atleast_2d(each.values[f"{layer}.attention"]).sum(0)
-            edges = np.linspace(*each.axis[[0, -1]], len(received) + 1)
+            edges = np.linspace(each.axis[0], each.axis[-1], len(received) + 1)
             axes.stairs(received, edges, fill=True, color=f"C{index}", label=_layer(each, layer))
             axes.axhline(1, color="black", linestyle=":", linewidth=0.8)
-            axes.set(ylabel="x even", ylim=(0, 1.45 * received.max()))
+            axes.set_yscale("symlog", linthresh=1)  # One impact can take nearly all of it.
+            axes.yaxis.set_major_formatter("{x:g}")
+            axes.set(ylabel="Attention", ylim=(0, 2 * received.max() ** _HEADROOM))
             axes.legend(loc="upper right", fontsize="small", frameon=False, borderpad=0)
         below[-1].set_xlabel("Time (s)" if each.unit == "s" else "Frequency (Hz)")
     return figure
@@ -60,7 +66,7 @@ def shrinkage_figure(seen: Sequence[Inside]) -> Figure:
         highest = 1 if name.endswith("slopes") else None
         grid = [each.values[name].ravel() for each in seen]
         image = axes.imshow(grid, aspect="auto", interpolation="nearest", vmin=0, vmax=highest)
-        axes.set_yticks(range(len(seen)), [*map(_title, seen)], fontsize="small")
+        axes.set_yticks(range(len(seen)), _titles(seen), fontsize="small")
         axes.set_title(name, loc="left", fontsize="medium")
         figure.colorbar(image, pad=0.01, aspect=8)
     axes.set_xlabel("Channel")
@@ -79,10 +85,16 @@ def _named(seen: Sequence[Inside], *kinds: str) -> list[str]:
     return names
 
 
-def _title(each: Inside) -> str:
-    name = one_line(each.name)
-    name = name if len(name) <= _LONGEST_TITLE else f"…{name[1 - _LONGEST_TITLE :]}"
-    return f"{name} ({one_line(each.label)})" if each.label else name
+def _titles(seen: Sequence[Inside]) -> list[str]:
+    """Without the folder that they share, which has no place in a paper."""
+    shared = set.intersection(*(set(PurePath(each.name).parents) for each in seen))
+    folder = max(shared, key=lambda path: len(path.parts), default=None)
+    titles = []
+    for each in seen:
+        name = one_line(str(PurePath(each.name).relative_to(folder)) if folder else each.name)
+        name = name if len(name) <= _LONGEST_TITLE else f"…{name[1 - _LONGEST_TITLE :]}"
+        titles.append(f"{name} ({one_line(each.label)})" if each.label else name)
+    return titles
 
 
 def _layer(each: Inside, layer: str) -> str:

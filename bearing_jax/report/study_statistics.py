@@ -51,7 +51,7 @@ def with_tests(cells: Sequence[Row], reference: str) -> list[Row]:
     difference from each task, in Wilcoxon's signed-rank test. Each kind is corrected as a family.
     """
     others = {cell["task"]: cell["scores"] for cell in cells if cell["method"] == reference}
-    tested = [cell | dict.fromkeys(("difference", "p", "p_holm")) for cell in cells]
+    tested: list[Row] = [cell | dict.fromkeys(("difference", "p", "p_holm")) for cell in cells]
     compared = [cell for cell in tested if cell["method"] != reference]
     within = [cell for cell in compared if cell["task"] != MEAN]
     across = [cell for cell in compared if cell["task"] == MEAN]

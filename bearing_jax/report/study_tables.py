@@ -208,5 +208,14 @@ def _latex(table: Table, names: int, environment: str) -> str:
 
 
 def _latex_float(table: Table, caption: str) -> str:
-    opening = "\\begin{table}\n\\centering\n" + rf"\caption{{{latex_text(caption)}}}"
-    return f"{opening}\n{_latex(table, 1, 'tabular')}\\end{{table}}\n"
+    """A table that is too wide shrinks to the page, in a document that has loaded graphicx."""
+    lines = [
+        r"\begin{table}",
+        r"\centering",
+        rf"\caption{{{latex_text(caption)}}}",
+        r"\providecommand{\resizebox}[3]{#3}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        _latex(table, 1, "tabular").rstrip() + "}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"

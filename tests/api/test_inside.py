@@ -49,6 +49,8 @@ def test_attention_is_drawn_where_it_is_received(seen):
 def test_slopes_and_thresholds_are_drawn_by_window_and_channel(seen):
     values = {"a.slopes": np.array([0.1, 0.9]), "b.thresholds": np.array([2.0, 3.0])}
     figure = shrinkage_figure([dataclasses.replace(each, values=values) for each in seen])
+    filed = [dataclasses.replace(seen[0], name=str(ROOT / "a.wav"), values=values)]
+    assert shrinkage_figure(filed).axes[0].get_yticklabels()[0].get_text() == "a.wav (inner)"
     assert figure.axes[1].images[0].get_array().tolist() == [[2, 3]] * 3
     with pytest.raises(InputError, match="no slopes or thresholds"):
         shrinkage_figure(seen)

@@ -87,20 +87,23 @@ def test_the_best_is_bold_and_a_significant_difference_has_a_star():
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, with booktabs")
-def test_the_latex_compiles_and_keeps_the_names(tmp_path):
+@pytest.mark.parametrize("packages", ["booktabs,longtable", "booktabs,longtable,graphicx"])
+def test_the_latex_compiles_and_shrinks_to_the_page(tmp_path, packages):
     names = ["base", "[50%] a_b & #1", r"*~^\bad{<|>}", "Größe é"]
     scores = {(t, m): [0.1 * i, 0.2 * i, None] for t in names for i, m in enumerate(names)}
     results = results_of(scores | {("base", "base"): [0.7, 0.8, 0.9]}, {("base", "base"): 0.5})
     files = table_files(results | {"description": " ".join(names)})
     (tmp_path / "paper.tex").write_text(
-        r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
-        f"\n{files['table.tex']}{files['seeds.tex']}" + r"\end{document}",
+        rf"\documentclass{{article}}\usepackage{{{packages}}}\begin{{document}}"
+        f"\n{files['table.tex']}\\typeout{{Seeds}}{files['seeds.tex']}" + r"\end{document}",
         "utf-8",
     )
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout[-2000:]
-    assert "Missing character" not in (tmp_path / "paper.log").read_text(errors="replace")
+    log = (tmp_path / "paper.log").read_text(errors="replace")
+    assert "Missing character" not in log
+    assert ("Overfull" in log.partition("\nSeeds\n")[0]) == ("graphicx" not in packages)
 
 
 def test_names_stay_text_everywhere(capsys):
