@@ -63,9 +63,10 @@ def _is_absolute(text: str) -> bool:
 
 
 def _command(results: dict[str, Any], config: str) -> str:
-    whole = lay_out(load_study(config), {}, None, None, None)
+    folds = _folds(results)
+    whole = lay_out(load_study(config), {}, None, None, None, lambda data: folds)
     defaults = {
-        "tasks": [*dict.fromkeys(cell.task for cell in whole.cells)],
+        "tasks": None if folds else [*dict.fromkeys(cell.task for cell in whole.cells)],
         "methods": [*dict.fromkeys(cell.column for cell in whole.cells)],
         "seeds": None,
     }
@@ -82,7 +83,14 @@ def _command(results: dict[str, Any], config: str) -> str:
 def _grid(summary: Summary) -> Grid:
     """What the summary's command would run today."""
     chosen = (summary[name] for name in ("overrides", "tasks", "methods", "seeds"))
-    return lay_out(load_study(summary["config"]), *chosen)
+    return lay_out(load_study(summary["config"]), *chosen, lambda data: _folds(summary))
+
+
+def _folds(summary: Summary) -> list[str]:
+    """Those that ran. Only the data could say whether there are more, so the command lists them."""
+    shared, cells = summary["settings"]["shared"], summary["settings"]["cells"]
+    folds = ((shared | own).get("data.fold") for task in cells.values() for own in task.values())
+    return [*dict.fromkeys(filter(None, folds))]
 
 
 def differences(summary: Summary) -> list[str]:

@@ -74,6 +74,18 @@ def test_a_changed_config_or_default_is_noticed_and_a_new_setting_is_not(toy, tm
         keep(tmp_path, tmp_path, "toy.py")
 
 
+@pytest.mark.parametrize("tasks", [None, ["to 2"]])
+def test_a_study_of_folds_is_checked_without_its_data(tmp_path, tasks):
+    study = load_study("several_sources")
+    grid = lay_out(study, {}, tasks, None, [0], lambda data: ["1", "2"])
+    runs = [Run(cell, 0, str(cell)) for cell in grid.cells]
+    outcomes = {run.folder: {"accuracy": 0.5, **FACTS} for run in runs}
+    results = conclude_study(tmp_path, grid, runs, outcomes, {}, figure=False)
+    summary = json.loads(keep(tmp_path, tmp_path).read_bytes())
+    assert summaries.as_results(summary)["cells"] == results["cells"]
+    assert f"--tasks='{','.join(results['tasks'])}'" in summary["command"]
+
+
 def test_only_marked_text_is_written(toy, tmp_path):
     toy({})
     score = "We get <!-- score toy; clean; dbda -->{}<!-- end -->, by `<!-- score NAME -->`.\n"
