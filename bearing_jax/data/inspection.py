@@ -11,6 +11,8 @@ from bearing_jax.data.recording import Recording
 from bearing_jax.data.screening import screen
 from bearing_jax.dsp.quality import rms
 
+_TOGETHER = "diagnose and monitor need no --channel: they judge all vibration channels together"
+
 
 @dataclass(frozen=True)
 class Inspection:
@@ -28,10 +30,15 @@ class Inspection:
     usable: bool = False
     warnings: list[str] = field(default_factory=list)
     """First what makes it unusable, then what is only worth knowing."""
+    unit: str | None = None
+    rpm_range: tuple[float, float] | None = None
+    tachometer: str | None = None
+    """The name of its channel."""
+    bearings: list[str] = field(default_factory=list)
 
 
 def survey_file(entry: Entry) -> Survey:
-    return survey(entry, together=bool(entry.hints.channels))
+    return survey(entry, together=bool(entry.hints.channels or entry.hints.tachometer))
 
 
 def by_channel(seen: Survey) -> list[Survey]:
@@ -57,7 +64,7 @@ def describe(name: str, seen: Survey) -> Inspection:
     quality = screen(recording) if recording else None
     with np.errstate(all="ignore"):
         level = rms(signal) if signal is not None and signal.size else math.nan
-    return Inspection(
+    found = Inspection(
         path=name,
         channels=list(seen.channels),
         channel=seen.channel,
@@ -67,4 +74,14 @@ def describe(name: str, seen: Survey) -> Inspection:
         rpm=recording.rpm if recording else None,
         usable=bool(quality and not quality.problems),
         warnings=[*quality.problems, *quality.warnings] if quality else [str(seen.obstacle)],
+    )
+    if recording is None:
+        is_open = seen.channel is None and len(seen.channels) > 1
+        return replace(found, warnings=[*found.warnings, _TOGETHER]) if is_open else found
+    return replace(
+        found,
+        unit=recording.unit,
+        rpm_range=recording.rpm_range,
+        tachometer=recording.tachometer.name if recording.tachometer else None,
+        bearings=[each.name for each in recording.bearings],
     )

@@ -1,5 +1,6 @@
 """Which measuring point a manifest's row belongs to. A point is one place on one machine."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -19,8 +20,9 @@ def named_machine(columns: Columns) -> str:
 
 
 def point_key(name: str) -> str:
-    """`Pump 3` and `pump  3` are one point."""
-    return " ".join(name.casefold().split())
+    """`Pump 3` and `pump-3` are one point. `P1-11` and `P11-1` are not."""
+    spaced = " ".join(re.split(r"[-_\s]+", name.casefold())).strip()
+    return re.sub(r"(?<!\d) | (?!\d)", "", spaced)
 
 
 def pair_baselines(recordings: Sequence[Columns], baselines: Sequence[Columns]) -> list[list[int]]:

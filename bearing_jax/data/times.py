@@ -28,7 +28,11 @@ _NAMED_DATE = re.compile(
     re.IGNORECASE,
 )
 _NAMED_DAY_FIRST = re.compile(
-    r"(?<!\d)([0-3]\d)([-_.])([0-3]\d)\2((?:19|20)\d\d)" + _TIME_OF_DAY + r"(?!\d)", re.IGNORECASE
+    r"(?<!\d)([0-3]\d)([-_.]?)([0-3]\d)\2((?:19|20)\d\d)" + _TIME_OF_DAY + r"(?!\d)", re.IGNORECASE
+)
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_NAMED_MONTH = re.compile(
+    rf"(?<!\d)([0-3]?\d)([-_. ]?)({_MONTHS})[a-z]*\2((?:19|20)\d\d){_TIME_OF_DAY}(?!\d)", re.I
 )
 _NAMED_EPOCH = re.compile(r"(?<!\d)(1\d{9})(\d{3})?(?!\d)")
 _FIX = "Write every time as in 2025-03-31 or 2025-03-31 14:30, or every one as a plain number."
@@ -53,11 +57,14 @@ def _from_serial(cell: str) -> str:
 
 def split_at_date(name: str) -> tuple[str, str, str]:
     """What stands before the last date in a file's name or path, that date, and what follows."""
-    for pattern in (_NAMED_DATE, _NAMED_DAY_FIRST):
+    for pattern in (_NAMED_DATE, _NAMED_DAY_FIRST, _NAMED_MONTH):
         for match in reversed(list(pattern.finditer(name))):
             first, mark, second, third, *clock = match.groups()
+            if pattern is _NAMED_DAY_FIRST and not 0 < min(int(first), int(second)) <= 12:
+                continue
             # A stop says that the day comes first, and a slash leaves that to `positions`.
-            mark = "-" if pattern is _NAMED_DATE else "." if mark == "." else "/"
+            marks = {_NAMED_DATE: "-", _NAMED_MONTH: " "}
+            mark = marks.get(pattern, "." if mark == "." else "/")
             time = f"{mark.join([first, second, third])} {':'.join(filter(None, clock))}"
             return name[: match.start()], time.strip(), name[match.end() :]
     if epoch := _NAMED_EPOCH.search(name):

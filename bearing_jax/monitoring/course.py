@@ -124,7 +124,8 @@ def advance(course: Course, visit: Visit) -> None:
     course.latest = Graded(visit, found, len(course.trail.times))
     if reading.is_blank or (found.silence and found.concern is Concern.SOUND):
         # The state waits: a machine that was in alarm when it stopped starts in alarm.
-        course.trail.add(visit, State.NO_DATA, None)
+        is_held = reading.is_unread and course.trail.states[-1:] == [State.ALARM] and life.concern
+        course.trail.add(visit, State.ALARM if is_held else State.NO_DATA, None)
         return
     _remember(life, course.latest)
     life.concern = _concern(life)
@@ -184,7 +185,9 @@ def _concern(life: Life) -> Concern:
     persistent = sorted(concerns)[-PERSISTENT] if len(concerns) >= PERSISTENT else Concern.SOUND
     severity = life.recent[-1].visit.reading.severity
     is_rough = severity is not None and severity.is_rough
-    if is_rough or concerns[-PERSISTENT:].count(Concern.SERIOUS) >= _CONFIRMED:
+    named = [each.visit.reading.fault for each in life.recent]
+    recurs = named[-1] is not None and named.count(named[-1]) >= _CONFIRMED
+    if is_rough or recurs or concerns[-PERSISTENT:].count(Concern.SERIOUS) >= _CONFIRMED:
         persistent = max(persistent, Concern.CHANGED)
     if persistent >= life.concern:
         return persistent

@@ -3,18 +3,18 @@
 import contextlib
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
 
 from bearing_jax.monitoring.baselines import Baseline, baselines_of
 from bearing_jax.monitoring.course import Course, advance, begin
+from bearing_jax.monitoring.pace import pace_of, timing_doubts
 from bearing_jax.monitoring.points import Point, printable
 from bearing_jax.monitoring.reading import Reading, Visit
-from bearing_jax.monitoring.repairs import Repairs, repairs_of
+from bearing_jax.monitoring.repairs import Repair, repairs_of, says_repaired
 from bearing_jax.monitoring.status import Context, Status, status_of, urgency
-from bearing_jax.monitoring.timeline import is_date
 from bearing_jax.monitoring.workdir import Row, Workdir
 
 _RULES = 1
@@ -28,6 +28,10 @@ class _Saved(msgspec.Struct):
     """A digest of the rules, the baseline and the repairs."""
     last_number: int = 0
     last_mark: str = ""
+    last_repair: str = ""
+    """The `last_mark`, if that was understood as one."""
+    last_samples: bytes = b""
+    repeats: int = 0
 
 
 class Followed(NamedTuple):
@@ -39,35 +43,36 @@ class Followed(NamedTuple):
 
 def follow_all(workdir: Workdir, left_out: dict[int, list[str]]) -> list[Followed]:
     """The point that needs attention most comes first."""
-    points, repairs = workdir.setting("points", list[Point]), repairs_of(workdir)
+    points, marked = workdir.setting("points", list[Point]), repairs_of(workdir)
+    repairs = [[each for each in marked if each.covers(point)] for point in points]
     baselines = baselines_of(workdir, points)
-    courses = [_follow(workdir, at, each, repairs.get(at, [])) for at, each in enumerate(baselines)]
-    ends = [each.trail.positions[-1] for each in courses if each.latest]
-    newest = max(filter(is_date, ends), default=None)
+    saved = [_follow(workdir, at, each, repairs[at]) for at, each in enumerate(baselines)]
+    courses = [each.course for each in saved]
+    pace = pace_of([each.trail for each in courses])
     followed = []
     for at, (point, course, baseline) in enumerate(zip(points, courses, baselines, strict=True)):
         if course.latest is None and at not in left_out:
             continue  # Its rows have been given to another point.
         end = course.latest.visit.position if course.latest else 0
-        since = [time for position, time in repairs.get(at, []) if position > end]
+        since = [each.time for each in repairs[at] if each.position > end]
         has_ended = bool(course.trail.repairs or since)
         context = Context(
             notes=[] if has_ended else baseline.notes,
             left_out=left_out.get(at, []),
             repaired=since[-1] if since else None,
-            newest=newest if is_date(end) else None,
+            doubts=[*timing_doubts(course.trail, pace), *_doubts(saved[at], end)],
         )
         names = [] if has_ended else baseline.names
         followed.append(Followed(status_of(point.name, course, context), course, names))
     return sorted(followed, key=lambda each: urgency(each.status, each.course))
 
 
-def _follow(workdir: Workdir, point: int, baseline: Baseline, repairs: Repairs) -> Course:
+def _follow(workdir: Workdir, point: int, baseline: Baseline, repairs: Sequence[Repair]) -> _Saved:
     premises = hashlib.sha256(msgspec.msgpack.encode([_RULES, baseline.sound, repairs])).digest()
     saved = _saved(workdir, point, premises)
     rows = workdir.of_point(point, saved.last_number if saved else 0)
     if saved and not rows:
-        return saved.course
+        return saved
     if saved is None or not _are_later(rows, saved.course):
         rows = workdir.of_point(point) if saved else rows
         saved = _Saved(begin(baseline.sound), premises)
@@ -75,15 +80,25 @@ def _follow(workdir: Workdir, point: int, baseline: Baseline, repairs: Repairs) 
     for row in _in_order(rows):
         before = course.latest.visit.position if course.latest else row.position
         # A column may repeat its mark, such as the date of the last repair, in every later row.
-        is_marked = course.latest is not None and row.repair not in ("", saved.last_mark)
-        is_repaired = is_marked or any(before < at <= row.position for at, _ in repairs)
+        mark = row.repair if says_repaired(row.repair, row.position) else ""
+        is_marked = course.latest is not None and mark not in ("", saved.last_repair)
+        is_repaired = is_marked or any(before < each.position <= row.position for each in repairs)
         name, reading = printable(os.fsdecode(row.name)), _READING.decode(row.reading)
         advance(course, Visit(name, row.time, row.position, reading, is_repaired, row.number))
-        saved.last_mark = row.repair
+        is_repeat = bool(row.samples) and row.samples == saved.last_samples
+        saved.repeats = saved.repeats + 1 if is_repeat else 0
+        saved.last_mark, saved.last_repair, saved.last_samples = row.repair, mark, row.samples
     saved.last_number = max((row.number for row in rows), default=0)
     workdir.keep_course(point, msgspec.msgpack.encode(saved))
     workdir.commit(if_due=True)
-    return course
+    return saved
+
+
+def _doubts(saved: _Saved, end: float) -> Iterator[str]:
+    if saved.repeats:
+        yield f"its last {saved.repeats + 1} recordings hold the same samples: check the logger"
+    if says_repaired(saved.last_mark, end) is None:
+        yield f"{saved.last_mark!r} marks no repair: write yes, or a date before the recording"
 
 
 def _in_order(rows: Sequence[Row]) -> list[Row]:

@@ -24,6 +24,8 @@ _HOLD_DB = 3.0
 _ALIKE_DB = 3.0
 _STOPPED_DB = 12.0
 """A fall of the typical band. Wear never makes a machine so much quieter."""
+_DEAFENED_DB = 20.0
+"""A fall of the highest band, which a loose sensor no longer passes. Fresh grease takes less."""
 _KNOWS_RUNNING = 3
 """Sound recordings, against which a stop can be told."""
 _DEPTH_GROWTH = 2.0
@@ -63,6 +65,8 @@ class Silence(Struct, frozen=True):
     channel: str
     fall_db: float | None
     """None if it has no signal at all."""
+    is_deaf: bool = False
+    """Whether only its highest band fell so far."""
 
 
 class Grade(Struct, frozen=True):
@@ -99,8 +103,10 @@ def grade(reading: Reading, peers: Sequence[Vitals], is_ready: bool, held: Conce
     grown_fault = growth.kind if growth and growth.kind != ANY_IMPACTS else None
     fault = reading.fault or grown_fault
     zone = reading.severity.zone if reading.severity else None
+    # New impacts that also raise the level are damage, though nothing tells to which part.
+    is_damaged = fault or (growth and rise and rise.concern)
     concern = max(
-        Concern.SERIOUS if fault else Concern.CHANGED if growth else Concern.SOUND,
+        Concern.SERIOUS if is_damaged else Concern.CHANGED if growth else Concern.SOUND,
         rise.concern if rise else Concern.SOUND,
         _ZONE_CONCERNS.get(zone or "", Concern.SOUND),
     )
@@ -113,10 +119,12 @@ def grade(reading: Reading, peers: Sequence[Vitals], is_ready: bool, held: Conce
 def _silence(
     vitals: Vitals, found: Sequence[reference.Departure], peers: Sequence[Vitals]
 ) -> Silence | None:
-    limit = _STOPPED_DB + reference.speed_allowance_db(vitals, peers)
+    allowance = reference.speed_allowance_db(vitals, peers)
     for each in found:
-        if (fall := -statistics.median(each.rises.tolist())) > limit:
+        if (fall := -statistics.median(each.rises.tolist())) > _STOPPED_DB + allowance:
             return Silence(each.channel, fall)
+        if (fall := -float(each.rises[-1])) > _DEAFENED_DB + allowance:
+            return Silence(each.channel, fall, is_deaf=True)
     known, live = ({each.channel for each in side.channels} for side in (peers[-1], vitals))
     lost = known - live if vitals.asked is None else known.intersection(vitals.asked) - live
     return Silence(min(lost), None) if lost and known & live else None

@@ -1,7 +1,6 @@
 """Measures a route's new recordings, and stores each in its point's history."""
 
 import os
-import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import groupby, islice
@@ -11,12 +10,13 @@ import msgspec
 
 from bearing_jax.errors import InputError
 from bearing_jax.monitoring.measuring import Draw, Job, Measured, measure_all
-from bearing_jax.monitoring.points import Point, assign_points, printable
+from bearing_jax.monitoring.points import assign_points, printable
 from bearing_jax.monitoring.reading import Reading
 from bearing_jax.monitoring.route import Listed, Listing, digest
 from bearing_jax.monitoring.timeline import (
     Clock,
     Moment,
+    counter_of,
     moment_of_start,
     stated_moments,
     unstated_moments,
@@ -28,9 +28,7 @@ if TYPE_CHECKING:
 
 _BATCH = 500
 """Of one point's recordings, placed in time together."""
-_NO_TIME = "nothing tells its time. Put the date in its name, or in a manifest's time column"
-_NOT_REPAIRED = ("no", "n", "false", "0")
-_REPAIR_EVENT = re.compile(r"repair|replac|overhaul", re.IGNORECASE)
+_NO_TIME = "nothing tells its time. Put the date in its name as in 2025-03-31, or in a manifest"
 
 
 class Judge(NamedTuple):
@@ -92,11 +90,13 @@ def take_in(
 
 
 def _arrivals(workdir: Workdir, listing: Listing, judge: Judge) -> Iterator[_Arrival]:
-    points = workdir.setting("points", list[Point])
     examples = workdir.setting("times", list[str])
-    places = assign_points(listing.fresh, points)
     moments = stated_moments(listing.fresh, examples)
-    workdir.keep_setting("points", points)
+    orders = [
+        moment.position if moment else counter_of(listed)
+        for listed, moment in zip(listing.fresh, moments, strict=True)
+    ]
+    places = assign_points(workdir, listing.fresh, orders)
     workdir.keep_setting("times", examples)
     facts_of = cache(lambda hints: digest(f"{hints!r}{judge.identity}"))
 
@@ -169,10 +169,11 @@ def _store(workdir: Workdir, arrival: _Arrival, result: Measured, moment: Moment
         name=os.fsencode(listed.entry.path),
         facts=old.facts if old else arrival.facts,
         point=arrival.point,
+        variant=printable(listed.variant),
         time=moment.time,
         position=moment.position,
         clock=moment.clock,
-        repair=_repair_mark(listed),
+        repair=listed.entry.columns.get("repaired", ""),
         samples=result.samples,
         reading=msgspec.msgpack.encode(result.reading),
     )
@@ -194,11 +195,3 @@ def _replaces(new: Row, old: Row) -> bool:
     if not new.samples:
         return is_same_time and not old.samples
     return is_same_time or new.samples == old.samples or (new.key == old.key and not old.samples)
-
-
-def _repair_mark(listed: Listed) -> str:
-    columns = listed.entry.columns
-    mark = columns.get("repaired") or columns.get("repair") or ""
-    if not mark and _REPAIR_EVENT.search(event := columns.get("event", "")):
-        return event
-    return "" if mark.lower() in _NOT_REPAIRED else mark

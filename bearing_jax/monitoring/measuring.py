@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 Draw = Callable[[Finding, Reading, Overview | None], bytes]
 _WORTH_PROCESSES = 100
 """Recordings. Fewer take less time than the processes need to start."""
+_KEPT_NOTES = (Why.NOTE, Why.CHANNEL_LEFT_OUT)
 _OWN_FAULTS_STEP = "Confirm it with a second recording, and plan an inspection."
 _RESOLVES_LINES_SECONDS = 0.5
 
@@ -56,11 +57,8 @@ def measure(job: Job) -> Measured:
         recording = load_together(job.entry)
     except InputError as error:
         reason = str(error).removeprefix(f"{job.entry.path}: ").rstrip(".")
-        return Measured(
-            Reading(
-                UNUSABLE, f"its file cannot be read: {reason}", next_step(because(Why.UNREADABLE))
-            )
-        )
+        reason, advice = f"its file cannot be read: {reason}", next_step(because(Why.UNREADABLE))
+        return Measured(Reading(UNUSABLE, reason, advice, is_unread=True))
     finding = with_levels(judge(job.model, recording))
     samples = hashlib.sha256(np.ascontiguousarray(recording.signal).data).digest()[:12]
     reading = reading_of(finding, bool(job.entry.hints.channels))
@@ -99,6 +97,7 @@ def reading_of(finding: Finding, has_chosen_channels: bool = False) -> Reading:
         rms=verdict.rms,
         severity=finding.severity,
         bearings=", ".join(each.name for each in recording.bearings),
+        notes=[sentence(each) for each in finding.reasons if each.why in _KEPT_NOTES],
     )
 
 

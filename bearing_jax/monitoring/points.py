@@ -1,7 +1,9 @@
 """Names the measuring point of each new recording."""
 
-from collections import Counter, defaultdict
+import re
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -10,8 +12,9 @@ from bearing_jax.data.points import point_key
 from bearing_jax.data.recording import Recording
 from bearing_jax.data.times import positions
 from bearing_jax.monitoring.route import Listed
+from bearing_jax.monitoring.workdir import Workdir
 
-_DATE_CHARACTERS = len("2025-03-31")
+_DIGITS = re.compile(r"\d+")
 
 
 class Point(Struct, frozen=True):
@@ -24,23 +27,42 @@ class Point(Struct, frozen=True):
         return ", ".join(filter(None, (self.machine, self.variant)))
 
 
-def assign_points(fresh: Sequence[Listed], points: list[Point]) -> list[int]:
-    """The place of each one's point in `points`, which grows by those that are new."""
-    machines = [printable(each.machine or each.root) for each in fresh]
-    by_machine = defaultdict(list)
-    for machine, each in zip(machines, fresh, strict=True):
-        by_machine[point_key(machine)].append(each)
-    split = {point_key(each.machine) for each in points if each.variant}
-    split |= {
-        key for key, own in by_machine.items() if has_sensors([(e.variant, e.time) for e in own])
-    }
+def assign_points(
+    workdir: Workdir, fresh: Sequence[Listed], orders: Sequence[float | None]
+) -> list[int]:
+    """The place of each one's point among the workdir's, which grow by those that are new.
+
+    A point whose history now proves to hold several sensors is divided, old recordings included.
+    """
+    points = workdir.setting("points", list[Point])
     places = {point_key(each.name): at for at, each in enumerate(points)}
-    assigned = []
-    for machine, each in zip(machines, fresh, strict=True):
-        point = Point(machine, printable(each.variant) if point_key(machine) in split else "")
-        assigned.append(places.setdefault(point_key(point.name), len(points)))
-        if assigned[-1] == len(points):
+
+    def place_of(point: Point) -> int:
+        if (place := places.setdefault(point_key(point.name), len(points))) == len(points):
             points.append(point)
+        return place
+
+    machines = [printable(each.machine or each.root) for each in fresh]
+    variants = [printable(each.variant) for each in fresh]
+    by_machine = defaultdict(list)
+    for machine, variant, order in zip(machines, variants, orders, strict=True):
+        by_machine[point_key(machine)].append((variant, order))
+    split = {point_key(each.machine) for each in points if each.variant}
+    for key in [key for key in by_machine if key not in split]:
+        whole, seen = places.get(key), by_machine[key]
+        last = None if whole is None else workdir.last_of_point(whole)
+        has_others = last is not None and any(variant != last.variant for variant, _ in seen)
+        earlier = workdir.variants(last.point) if last and has_others else []
+        if has_sensors([*earlier, *seen]):
+            split.add(key)
+            if last:
+                machine = points[last.point].machine
+                workdir.divide(last.point, {v: place_of(Point(machine, v)) for v, _ in earlier})
+    assigned = [
+        place_of(Point(machine, variant if point_key(machine) in split else ""))
+        for machine, variant in zip(machines, variants, strict=True)
+    ]
+    workdir.keep_setting("points", points)
     return assigned
 
 
@@ -58,7 +80,7 @@ def histories_of(found: Sequence[Entry | Recording]) -> dict[str, list[tuple[flo
     histories = defaultdict(list)
     for history in machines.values():
         channels = {index: _channel(found[index]) for _, index in history}
-        is_split = has_sensors([(channel, times[index]) for index, channel in channels.items()])
+        is_split = has_sensors([(channels[index], position) for position, index in history])
         machine = _machine(found[history[0][1]])
         for position, index in sorted(history):
             histories[Point(machine, channels[index] if is_split else "").name].append(
@@ -77,17 +99,19 @@ def _channel(each: Entry | Recording) -> str:
     return each.columns.get("channel", "") if isinstance(each, Entry) else each.channel or ""
 
 
-def has_sensors(recordings: Sequence[tuple[str, str]]) -> bool:
-    """From each one's variant and time: whether variants were recorded side by side.
+def has_sensors(recordings: Sequence[tuple[str, float | None]]) -> bool:
+    """From each one's variant and place in time: whether variants were recorded side by side.
 
-    Some loggers name one channel anew in every file, so names alone prove no second sensor.
+    Names alone prove no second sensor: some loggers number each file, or name its channel anew.
     """
-    timed = {(variant, time) for variant, time in recordings if time}
-    at_once = Counter(time for _, time in timed)
-    days = {(variant, time[:_DATE_CHARACTERS]) for variant, time in timed}
-    days_of = Counter(variant for variant, _ in days)
-    shared = Counter(day for variant, day in days if days_of[variant] > 1)
-    return max(at_once.values(), default=0) > 1 or sum(n > 1 for n in shared.values()) > 1
+    times, at_once = defaultdict(set), defaultdict(set)
+    for variant, time in recordings:
+        if time is not None:
+            times[variant].add(time)
+            at_once[time].add(_DIGITS.sub("", variant))
+    spans = sorted((min(each), max(each)) for each in times.values() if len(each) > 1)
+    do_overlap = any(later[0] < earlier[1] for earlier, later in pairwise(spans))
+    return do_overlap or any(len(each) > 1 for each in at_once.values())
 
 
 def printable(text: str) -> str:

@@ -48,6 +48,10 @@ class Reading(Struct, frozen=True):
     severity: Severity | None = None
     bearings: str = ""
     """Their names, as they were given."""
+    notes: list[str] = []
+    """On its quality, and on channels that were left out."""
+    is_unread: bool = False
+    """Whether its file could not be read, which does not even show that the machine stopped."""
 
     @property
     def is_blank(self) -> bool:

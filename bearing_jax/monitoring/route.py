@@ -24,8 +24,7 @@ from bearing_jax.errors import InputError
 from bearing_jax.monitoring.workdir import DATABASE_FILE
 
 _JOINERS = "-_. "
-_TAKE = re.compile(r"^(?!.*ch\D{0,6}\d).*\d.*", re.IGNORECASE)
-"""A number after the date counts a day's recordings, unless it is a channel's."""
+COUNTER = re.compile(r"(?<!\d)(\d{1,9})(?!rpm|k?hz)\D*$", re.IGNORECASE)
 _YEAR_FOLDERS = re.compile(r"/20\d\d([-_/]\d\d){0,2}(?=/|$)")
 
 
@@ -37,7 +36,7 @@ class Listed(NamedTuple):
     machine: str
     """Empty for a file that lies directly in the folder given, or a row that names none."""
     variant: str
-    """Its channel in a manifest, or what its name holds beside the date. It may mark a point."""
+    """Its channel in a manifest, or what its name holds beside its time. It may mark a point."""
     time: str
     """As a manifest or the file's name gives it, or empty."""
     root: str
@@ -163,10 +162,11 @@ def _read_path(place: str, stem: str) -> tuple[str, str, str]:
     before, time, after = split_at_date(f"{place}/{stem}")
     prefix, own_time, suffix = split_at_date(stem)
     if not time:
-        return place, "", ""
+        counter = COUNTER.search(stem)
+        return place, stem[: counter.start()].strip(_JOINERS) if counter else "", ""
     if own_time:
         before, _, after = split_at_date(place)
-        folders, variant = before + after, prefix or _TAKE.sub("", suffix)
+        folders, variant = before + after, prefix or suffix
     else:
         folders, variant = before + after.rpartition("/")[0], after.rpartition("/")[2]
     machine = "/".join(

@@ -48,8 +48,8 @@ class Context(NamedTuple):
     """The files that have no place in its history, each with the cause."""
     repaired: str | None = None
     """The time of a repair after its latest recording."""
-    newest: float | None = None
-    """The position of the route's newest recording, if times are dates."""
+    doubts: Sequence[str] = ()
+    """On its times, its logger and its marks."""
 
 
 def status_of(machine: str, course: Course, context: Context) -> Status:
@@ -61,15 +61,20 @@ def status_of(machine: str, course: Course, context: Context) -> Status:
     if latest is None or context.repaired:
         return _unrecorded(machine, history, context.repaired, left_out)
     state = State(trail.states[-1])
-    doubts_found = [*words.overdue(course, context.newest), *left_out]
+    doubts_found = [*context.doubts, *left_out]
     is_unconfirmed = life.concern is Concern.SOUND and latest.grade.concern > Concern.SOUND
-    severity = latest.visit.reading.severity
+    severity = None if state is State.NO_DATA else latest.visit.reading.severity
     return Status(
         machine=machine,
         state=state.value,
         since=trail.times[run_start(trail.states)],
         fault=life.episode.fault if life.episode else None,
-        reasons=[*words.reasons(state, life, latest), *doubts_found, *context.notes],
+        reasons=[
+            *words.reasons(state, life, latest),
+            *doubts_found,
+            *latest.visit.reading.notes,
+            *context.notes,
+        ],
         summary=words.summary(course, state),
         next_step=words.next_step(state, life, latest),
         rise_db=trail.rises[-1],
@@ -86,7 +91,9 @@ def urgency(status: Status, course: Course) -> tuple[float, ...]:
     concern = Concern.SOUND if status.state == State.LEARNING else course.life.concern
     latest = course.latest.grade.concern if course.latest else Concern.SOUND
     is_quiet = status.state in (State.OK, State.LEARNING) and not status.is_doubtful
-    return -concern, is_quiet, _ORDER.index(State(status.state)), -latest, -(status.rise_db or 0)
+    has_fault = bool(status.fault or (course.latest and course.latest.grade.fault))
+    causes = -(status.zone == "D"), -has_fault, -(status.rise_db or 0)
+    return -concern, is_quiet, _ORDER.index(State(status.state)), -latest, *causes
 
 
 def _unrecorded(

@@ -10,13 +10,18 @@ from typing import NamedTuple
 
 from bearing_jax.data.times import positions
 from bearing_jax.errors import InputError
-from bearing_jax.monitoring.route import Listed
+from bearing_jax.monitoring.route import COUNTER, Listed
+
+CLOCK_ERROR_SECONDS = 86_400
+"""A time without a zone may be ahead of ours by up to this."""
 
 _EXAMPLES = 200
 _EARLIEST_DATE = datetime(1980, 1, 1, tzinfo=UTC).timestamp()
 _LEAST_INTERVAL_SECONDS = 1.0
 """Files that changed sooner after one another were copied then, not recorded."""
-_COUNTER = re.compile(r"(\d{1,9})\D*$")
+_SHORT_DATE = re.compile(r"(0[1-9]|[12]\d|3[01]){2}\d\d")
+"""As a counter, 310325 would come after 010425."""
+_DATE_MARKS = re.compile(r"\d[-/.]\d+[-/.]\d")
 
 
 class Clock(StrEnum):
@@ -38,8 +43,18 @@ def stated_moments(fresh: Sequence[Listed], examples: list[str]) -> list[Moment 
         found = positions(rows)
     except InputError:
         found = positions([("An earlier row", each) for each in examples] + rows)[len(examples) :]
+    # A logger whose clock has been reset starts again in 1970.
+    is_reset = [
+        bool(_DATE_MARKS.search(time)) and not is_date(at or 0)
+        for (_, time), at in zip(rows, found, strict=True)
+    ]
+    found = [None if reset else at for reset, at in zip(is_reset, found, strict=True)]
     _require_dates(rows, found, examples)
-    known = list(dict.fromkeys([*examples, *(time for _, time in rows if time)]))
+    known = list(
+        dict.fromkeys(
+            [*examples, *(row[1] for row, at in zip(rows, found, strict=True) if at is not None)]
+        )
+    )
     examples[:] = known[:: math.ceil(len(known) / _EXAMPLES) or 1]
     return [
         None if position is None else Moment(each.time, position, Clock.STATED)
@@ -50,7 +65,9 @@ def stated_moments(fresh: Sequence[Listed], examples: list[str]) -> list[Moment 
 def moment_of_start(start: str | None) -> Moment | None:
     """From what a file says of its first sample."""
     position = positions([("", start)])[0] if start else None
-    return Moment(start, position, Clock.STATED) if start and position is not None else None
+    return (
+        Moment(start, position, Clock.STATED) if start and position and is_date(position) else None
+    )
 
 
 def unstated_moments(files: Sequence[Listed], last: Moment | None) -> list[Moment | None]:
@@ -58,8 +75,10 @@ def unstated_moments(files: Sequence[Listed], last: Moment | None) -> list[Momen
 
     None where nothing tells the order: a wrong one would pass an old recording for the latest.
     """
-    counters = [int(m[1]) for each in files if (m := _COUNTER.search(each.entry.path.stem))]
-    is_counted = len(set(counters)) == len(files)
+    counters = [count for count in map(counter_of, files) if count is not None]
+    is_counted = (
+        len(counters) == len({(each.variant, counter_of(each)) for each in files}) == len(files)
+    )
     is_listed = all(each.entry.columns for each in files)
     changed = [each.modified for each in files]
     ordered = changed if is_counted or is_listed else sorted(changed)
@@ -75,6 +94,11 @@ def unstated_moments(files: Sequence[Listed], last: Moment | None) -> list[Momen
     if clock == Clock.COUNTED and is_counted:
         return [Moment(str(count), count, Clock.COUNTED) for count in counters]
     return [None] * len(files)
+
+
+def counter_of(listed: Listed) -> int | None:
+    match = COUNTER.search(listed.entry.path.stem)
+    return int(match[1]) if match and not _SHORT_DATE.fullmatch(match[1]) else None
 
 
 def is_date(position: float) -> bool:

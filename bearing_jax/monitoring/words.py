@@ -1,7 +1,6 @@
 """A point's state in plain words."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from bearing_jax.diagnosis import severity_words
 from bearing_jax.monitoring.course import WINDOW, Course, Graded, Life, State, run_start
@@ -10,8 +9,6 @@ from bearing_jax.monitoring.reading import ANY_IMPACTS
 from bearing_jax.monitoring.reference import ENOUGH
 
 _PARTS = {"inner": "inner race", "outer": "outer race", "ball": "rolling element"}
-_OVERDUE = 3
-"""Times the longest of a point's last intervals."""
 _NOTABLE_DB = 1.0
 
 
@@ -23,7 +20,7 @@ def story(
     sound_until: str | None, fault: str | None, since: str, rise_db: float | None
 ) -> list[str]:
     """The clauses that say since when a point has not been sound, and how badly."""
-    what = part_name(fault) if fault else "changed" if sound_until else "rough"
+    what = part_name(fault) if fault else "changed" if sound_until else "not sound"
     clauses = [f"sound until {sound_until}"] if sound_until else []
     clauses.append(f"{what} since {since}")
     if rise_db is not None and rise_db >= _NOTABLE_DB:
@@ -45,13 +42,16 @@ def summary(course: Course, state: State) -> str:
         first = episode.named[episode.fault] if episode.fault else episode.first
         rise = life.recent[-1].grade.rise
         earlier = story(episode.sound_until, episode.fault, first.time, rise.db if rise else None)
+        if not episode.fault and (shown := life.recent[-1].grade.fault):
+            earlier.append(f"{part_name(shown)} unconfirmed")
         return as_sentence(earlier + clauses)
     if state is State.NO_DATA:
         return as_sentence(clauses)
     if trail.repairs:
         clauses.append(f"repaired by {trail.times[trail.repairs[-1]]}")
-    if life.recent[-1].grade.concern:
-        return as_sentence([*clauses, f"the recording of {trail.times[-1]} differs, unconfirmed"])
+    if (found := life.recent[-1].grade).concern:
+        what = f"shows a fault ({part_name(found.fault)})" if found.fault else "differs"
+        return as_sentence([*clauses, f"the recording of {trail.times[-1]} {what}, unconfirmed"])
     if state is State.LEARNING:
         return as_sentence([*clauses, "nothing wrong so far"])
     return as_sentence([*clauses, f"unchanged up to {trail.times[-1]}"])
@@ -59,8 +59,10 @@ def summary(course: Course, state: State) -> str:
 
 def reasons(state: State, life: Life, latest: Graded) -> Iterator[str]:
     reading, silence = latest.visit.reading, latest.grade.silence
-    if state is State.NO_DATA:
+    if state is State.NO_DATA or reading.is_unread:
         yield _silence(silence, latest) if silence else reading.reason
+        if reading.fault:
+            yield f"yet {reading.reason}"
         if life.concern:
             yield f"it was in {life.state} when it last ran"
             yield from _earlier_findings(life)
@@ -102,24 +104,24 @@ def next_step(state: State, life: Life, latest: Graded) -> str:
             if life.concern is Concern.SERIOUS
             else check
         )
+    has_fault = life.episode is not None and life.episode.fault is not None
     rough = reading.severity if reading.severity and reading.severity.is_rough else None
-    steps = [severity_words.next_step(rough)] if rough else []
-    if latest.grade.concern < life.concern and not latest.grade.concern:
+    steps = []
+    if life.concern and not (latest.grade.concern or reading.is_unread):
         steps.append("If it was repaired, mark that. Otherwise keep it under watch.")
-    elif state is State.ALARM and life.episode and life.episode.fault:
+    elif state is State.ALARM and has_fault:
         steps.append("Plan to replace the bearing, and record it more often until then.")
+    elif has_fault or latest.grade.fault:
+        steps.append("Record it again now, to confirm the bearing's fault.")
     elif state is State.ALARM and not rough:
         steps.append("Inspect it soon: check the lubrication, the load and the mounting.")
     elif (life.concern or latest.grade.concern) and not rough:
         steps.append("Record it again soon, and check the lubrication and the load.")
-    return " ".join(steps) or "Keep recording at the same point."
-
-
-def overdue(course: Course, newest: float | None) -> Iterator[str]:
-    positions = course.trail.positions[-2 * WINDOW :]
-    longest = max((later - earlier for earlier, later in pairwise(positions)), default=0)
-    if newest is not None and 0 < _OVERDUE * longest < newest - positions[-1]:
-        yield f"it is overdue: other points have been recorded long after {course.trail.times[-1]}"
+    if rough:
+        steps.append(severity_words.next_step(rough))
+    if steps and not (reading.fault or reading.is_clean):
+        steps.append(reading.advice)
+    return " ".join(steps).strip() or "Keep recording at the same point."
 
 
 def _earlier_findings(life: Life) -> Iterator[str]:
@@ -157,6 +159,9 @@ def _silence(silence: Silence, latest: Graded) -> str:
     subject = (
         f"channel {silence.channel}" if len(latest.visit.reading.vitals.channels) > 1 else "it"
     )
+    if silence.is_deaf:
+        lost = f"{silence.fall_db:.0f} dB of its highest band"
+        return f"{subject} has lost {lost}, as with a loose sensor"
     return (
         f"{subject} is {silence.fall_db:.0f} dB below its reference, "
         "as from a stopped machine or a loose sensor"

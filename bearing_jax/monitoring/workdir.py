@@ -4,7 +4,7 @@ import contextlib
 import errno
 import sqlite3
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -23,8 +23,8 @@ _SCHEMA = f"""
 BEGIN;
 CREATE TABLE rows (
     number INTEGER PRIMARY KEY AUTOINCREMENT, key BLOB, stamp INTEGER, name BLOB, facts BLOB,
-    point INTEGER, time TEXT, position REAL, clock TEXT, repair TEXT, samples BLOB,
-    reading BLOB
+    point INTEGER, variant TEXT, time TEXT, position REAL, clock TEXT, repair TEXT,
+    samples BLOB, reading BLOB
 );
 CREATE INDEX rows_listed ON rows (key, stamp);
 CREATE INDEX rows_named ON rows (name);
@@ -52,6 +52,7 @@ class Row(NamedTuple):
     facts: bytes
     """A digest of all that the measurement depends on besides the file."""
     point: int
+    variant: str
     time: str
     position: float
     clock: str
@@ -103,6 +104,17 @@ class Workdir:
 
     def last_of_point(self, point: int) -> Row | None:
         return next(iter(self._rows("point = ? ORDER BY number DESC LIMIT 1", point)), None)
+
+    def variants(self, point: int) -> list[tuple[str, float]]:
+        """With the position of each row."""
+        return self._run("SELECT variant, position FROM rows WHERE point = ?", [point]).fetchall()
+
+    def divide(self, point: int, places: Mapping[str, int]) -> None:
+        """Gives its rows to the point of each variant."""
+        for variant, place in places.items():
+            change = "UPDATE rows SET point = ? WHERE point = ? AND variant = ?"
+            self._run(change, (place, point, variant))
+        self._run("DELETE FROM courses WHERE point = ?", [point])
 
     def course(self, point: int) -> bytes | None:
         return self._value("SELECT course FROM courses WHERE point = ?", point)

@@ -55,3 +55,11 @@ def test_an_array_that_is_no_signal_has_no_length_or_level(array):
     (found,) = bearing_jax.inspect(array, sample_rate=12000)
     assert (found.usable, found.samples, found.rms) == (False, None, None)
     assert ("2 channels" if array.ndim == 2 else "one-dimensional") in found.warnings[0]
+
+
+def test_it_shows_how_the_facts_were_understood(tmp_path):
+    np.savez(tmp_path / "a.npz", x=SIGNAL, tacho=np.sign(SIGNAL))
+    facts = {"rpm": "900..1800", "tachometer": "tacho", "bearing": 6309, "unit": "m/s²"}
+    (found,) = bearing_jax.inspect(tmp_path / "a.npz", sample_rate=RATE, **facts)
+    assert (found.channel, found.tachometer, found.unit) == ("x", "tacho", "m/s2")
+    assert (found.rpm_range, found.bearings) == ((900, 1800), ["6309"])

@@ -17,6 +17,10 @@ def test_json(tmp_path, capsys):
         "samples": 3000,
         "rms": pytest.approx(SIGNAL.std()),
         "rpm": 6000,
+        "unit": None,
+        "rpm_range": None,
+        "tachometer": None,
+        "bearings": [],
         "usable": True,
         "warnings": [],
     }

@@ -214,6 +214,8 @@ def test_a_rough_machine_on_sound_bearings_is_never_ok():
         (["p/01-03-2025", "p/28-02-2025"], "p", ["28/02/2025", "01/03/2025"]),
         (["p/2025-03-02_1480rpm", "p/1740787200"], "p", ["2025-03-01 00:00:00", "2025-03-02"]),
         (["p/2025-03-02_take8", "p/2025-03-02_take7"], "p", ["2025-03-02"] * 2),
+        (["p/07042025", "p/13032025"], "p", ["13/03/2025", "07/04/2025"]),
+        (["p/07Apr2025", "p/13March2025"], "p", ["13 Mar 2025", "07 Apr 2025"]),
         (["p/run10", "p/run9"], "p", ["9", "10"]),
         (
             ["2004.02.12.10.42.39", "2004.02.12.10.32.39"],
@@ -230,6 +232,41 @@ def test_points_and_times_come_from_names(names, point, times):
 def test_files_of_two_machines_in_one_folder_are_two_points():
     save([f"route/{name}_{day(n)}.npy" for name in ("pump", "fan") for n in (0, 1)], SOUND)
     assert set(run()) == {"route, pump", "route, fan"}
+
+
+@pytest.mark.parametrize("form", ["pump{0}_{1}_09{0}0", "{1}_09{0}0_pump{0}", "pump{0}_00{2}"])
+def test_a_name_that_recurs_beside_another_is_a_point_also_night_by_night(form):
+    for n in range(3):
+        save([f"route/{form.format(at, day(n), n)}.npy" for at in (1, 2)], [FAULTY[n], SOUND[n]])
+        found = run()
+    assert {name: states(each) for name, each in found.items()} == {
+        "route, pump1": "lwa",
+        "route, pump2": "lll",
+    }
+
+
+@pytest.mark.parametrize("cell", ["pending", "not repaired", day(9)])
+def test_only_a_plain_mark_ends_an_alarm(cell):
+    save(["a.npy", "b.npy", "c.npy"], FAULTY)
+    rows = [
+        ("a.npy", "Pump 3", day(0), ""),
+        ("b.npy", "pump3", day(1), ""),
+        ("c.npy", "Pump-3", day(2), cell),
+    ]
+    write_manifest("path,machine,time,repaired", rows)
+    (found,) = run("list.csv").values()
+    assert (found.state, f"{cell!r} marks no repair" in found.reasons[-1]) == ("alarm", True)
+    with pytest.raises(InputError, match="in the future"):
+        run("list.csv", repaired={"Pump 3": "2099-01-01"})
+
+
+def test_a_logger_that_is_stuck_or_whose_clock_is_wrong_is_pointed_out():
+    write_point(Path("route/stuck"), [SOUND[0]] * 2)
+    save([f"route/clock/{name}.npy" for name in ("1970-01-01", day(0), "2099-01-01")], SOUND)
+    stuck, clock = (" ".join(run()[name].reasons) for name in ("stuck", "clock"))
+    assert "the same samples" in stuck
+    assert "lies in the future" in clock
+    assert "1970-01-01.npy: nothing tells its time" in clock
 
 
 def test_a_files_own_time_counts_unless_it_is_that_of_copying():

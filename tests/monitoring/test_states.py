@@ -68,6 +68,25 @@ def test_new_impacts_of_no_sure_cause_start_a_watch():
     assert (found.state, found.fault) == ("watch", None)
 
 
+def test_new_impacts_that_raise_the_level_are_an_alarm_without_a_name():
+    assert follow([*SOUND, *[reading(band(4000, 7), impacts=0.4)] * 3]).state == "alarm"
+
+
+def test_a_fault_in_every_third_recording_is_watched_and_named():
+    found = follow([*SOUND, *[FAULTY, reading(), reading()] * 3])
+    assert (found.state, found.fault) == ("watch", "outer")
+    assert "bearing" in follow([*SOUND, FAULTY]).next_step
+
+
+def test_a_sensor_that_has_lost_its_high_bands_is_no_data():
+    assert follow([*SOUND, reading(np.where(OCTAVES > 8000, -25, 0))]).state == "no_data"
+
+
+def test_a_file_that_cannot_be_read_silences_no_alarm():
+    unread = Reading("unusable", "cut short", is_unread=True)
+    assert states([*SOUND, unread, *[FAULTY] * 3, unread])[8:] == "nowaa"
+
+
 def test_a_level_that_hovers_at_a_limit_does_not_flap():
     hovering = [reading(db) for db in np.random.default_rng(0).normal(6, 1, 200)]
     assert "wo" not in states([*SOUND, *hovering])
