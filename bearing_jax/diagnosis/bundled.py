@@ -24,9 +24,9 @@ def load_weights() -> Weights:
         return dict(stored)
 
 
-def without_rig(rig: str) -> Weights:
+def without_rig(rig: str, weights: Weights | None = None) -> Weights:
     """The one network that was fitted without a rig."""
-    weights = load_weights()
+    weights = weights or load_weights()
     return {name: each[weights["left_out"] == rig] for name, each in weights.items()}
 
 

@@ -5,11 +5,12 @@ offered what the shaft, the mains and any lower comb have left.
 """
 
 import enum
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from bearing_jax.diagnosis.features import band_shares, sideband_places, sideband_share
 from bearing_jax.diagnosis.limits import SLIP
 from bearing_jax.diagnosis.spectra import Spectra
 from bearing_jax.dsp.envelopes import Band, View
@@ -66,19 +67,21 @@ class Sorter:
         self._top = spectra.lines.hertz[-1] / shaft_hz if len(self._left) else 0.0
         self.weights = band_weights(spectra.bands, shaft_hz)
 
-    def take_shaft(self, error: float, slipping: int | None) -> Comb:
-        """Its harmonics within a share of `error`, but for the multiples of one that slips."""
+    def take_shaft(self, error: float, slipping: int | None, watched: Iterable[int]) -> list[Comb]:
+        """Its harmonics within a share of `error`, but for the multiples of one that slips.
+
+        It gives the comb of the deepest, as pistons or vanes make one, and those of the `watched`.
+        """
         orders = np.arange(1, int(self._top) + 2)
         orders = orders[orders % slipping > 0] if slipping else orders
-        hertz = self._shaft_hz * orders
+        hertz, strength = self._shaft_hz * orders, self._strength()
         reach = 0.6 * self._lines.resolution + error * hertz
-        # Pistons and vanes make every few harmonics deep. They are the comb to report.
-        found = self._lines.strongest(hertz, self._strength(), reach)
-        depth = pick(self._strength(), found)
+        depth = pick(strength, self._lines.strongest(hertz, strength, reach))
         deepest = orders[np.argmax(depth >= depth.max() / _UNEVEN)]
-        comb = self._comb(Cause.SHAFT, float(deepest))
+        reported = {deepest, *watched} & set(orders[depth >= _TOOTH * depth.max()])
+        combs = [self._comb(Cause.SHAFT, float(each)) for each in sorted(reported)]
         self._left[self._lines.near(hertz, reach)] = 0
-        return comb
+        return combs
 
     def take_mains(self, blur: float) -> list[Comb]:
         """`blur` is how far resampling by angle has spread a steady line, as a share."""
@@ -127,14 +130,13 @@ class Sorter:
         return self._comb(Cause.UNEXPLAINED, float(trials[best]))
 
     def sidebands_of(self, comb: Comb, spacing: float) -> float:
-        """The depth of the lines to either side of its first two, as a share of theirs."""
+        """As `sideband_share` has it, whoever has taken them."""
         if not spacing:
             return 0.0
-        shown = comb.depth[:2].sum(0) * self.weights
-        depth = self._lines.amplitude @ shown
-        places = comb.order * HARMONICS[:2, None] + [-spacing, spacing]
-        sides = pick(depth, self._find(places, depth))
-        return float(np.sqrt(sides.prod(1)).sum() / (comb.depth[:2].sum(0) @ shown + 1e-9))
+        shares = band_shares(comb.depth, self.weights)
+        depth = self._lines.amplitude @ shares
+        sides = pick(depth, self._find(sideband_places(comb.order, spacing), depth))
+        return float(sideband_share(comb.depth @ shares, sides))
 
     def _as_ball(
         self, order: float, band: int, bearings: Sequence[FaultOrders]

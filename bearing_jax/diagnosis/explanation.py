@@ -25,9 +25,8 @@ _SHARES = {"inner": 0.4, "outer": 0.5, "ball": 0.1}
 """Of the faults whose lines show, roughly."""
 _OTHER_DENSITY = 0.004
 """Of deep impacts that are no bearing's, on the scale of `order_densities`."""
-_SPLIT = 0.12
+_SPLIT = 0.04
 """Sidebands of this share speak neither for nor against a fault that passes through the load."""
-_TYPICAL_SLIP = 0.3
 
 
 @dataclass(frozen=True)
@@ -122,14 +121,15 @@ class _Scene:
             for fault in FAULTS
         ]
         self._sorter = sorter = Sorter(channel.spectra, speed.rpm / 60)
-        shaft = sorter.take_shaft(WANDER / 2, channel.slipping)
+        wholes = {round(order) for *_, order in self._expected}
+        shaft = sorter.take_shaft(WANDER / 2, channel.slipping, filter(self._best_match, wholes))
         blur = (speed.highest / speed.lowest - 1) / 2
         mains = sorter.take_mains(blur) if blur < _MAX_BLUR else []
         rest = sorter.take_rest([each.orders for each in bearings if each.orders])
         rest = [
             each._replace(cause=Cause.SHAFT) if self._is_in_step(each) else each for each in rest
         ]
-        self._combs = [shaft, *mains, *rest]
+        self._combs = [*shaft, *mains, *rest]
         self._free = [each for each in rest if each.cause is Cause.UNEXPLAINED]
 
     def candidates(self) -> Iterator[Family]:
@@ -190,14 +190,14 @@ class _Scene:
     def _guess(self, comb: Comb, bearing: Bearing | None) -> Family:
         """The likeliest fault over all the geometries that the bearing may have."""
         cages = [each.order for each in self._combs if _CAGE[0] < each.order < _CAGE[1]]
-        by_shaft = (self._sorter.sidebands_of(comb, 1) + 0.02) / _SPLIT
+        by_shaft = (self._sorter.sidebands_of(comb, 1) + 0.004) / _SPLIT
         by_cage = (self._sorter.sidebands_of(comb, cages[0]) if cages else 0) / _SPLIT
         # An inner race and a ball pass through the load. An outer race seldom does.
         split = {"inner": min(by_shaft**2, 6), "outer": 1, "ball": min(by_cage**2, 30)}
         density = order_densities(bearing.designation if bearing else None, comb.order)
         odds = {fault: _SHARES[fault] * density[fault] * split[fault] for fault in FAULTS}
         fault = max(odds, key=odds.__getitem__)
-        found = self._candidate(comb, fault, _TYPICAL_SLIP, cages[0] if cages else 0)
+        found = self._candidate(comb, fault, 0, cages[0] if cages else 0)
         share = odds[fault] / (sum(odds.values()) + _OTHER_DENSITY) if found.is_impacts else 0.0
         return replace(found, bearing=bearing.name if bearing else None, probability=share)
 

@@ -9,6 +9,7 @@ from bearing_jax.dsp.lines import CLEAR
 
 _SLIGHT = 0.03
 """A depth that says nothing. It keeps logarithms finite."""
+_PLAIN_SIDEBANDS = 0.15
 
 
 class Features(NamedTuple):
@@ -33,8 +34,25 @@ class Features(NamedTuple):
     """Its order's distance from the geometry's, as a share of the most allowed."""
     inner: float
     ball: float
+    outer_sidebands: float
     inner_sidebands: float
     ball_sidebands: float
+
+
+def band_shares(depth: Array, weights: np.ndarray) -> Array:
+    """(band,): blends the bands, by how well they show a comb of this (harmonic, band) depth."""
+    shown = (depth[:2].sum(0) * weights) ** 2
+    return shown / (shown.sum() + 1e-12) * weights
+
+
+def sideband_places(order: Array, spacing: Array) -> Array:
+    """(harmonic, pair, side): the four nearest pairs about a comb's first two lines."""
+    return abs(order * np.array([1, 2])[:, None, None] + spacing * np.outer([1, 2, 3, 4], [-1, 1]))
+
+
+def sideband_share(lines: Array, sides: Array) -> Array:
+    """The mean depth at the `sideband_places`, over that of the lines. A pair needs both sides."""
+    return (sides.prod(-1) ** 0.5).sum(0).mean() / (lines[:2].sum() + _SLIGHT)
 
 
 def comb_features(
@@ -59,7 +77,7 @@ def comb_features(
 
     is_random = np.array([band.view is View.RANDOM for band in bands])
     weighted = depth * weights
-    total, sidebands = weighted.sum(0), xp.sqrt(xp.minimum(sidebands, 1))
+    total, sidebands = weighted.sum(0), xp.sqrt(xp.minimum(sidebands / _PLAIN_SIDEBANDS, 1))
     return Features(
         random_depth=log(total[is_random].max()),
         tonal_depth=log(total[~is_random].max()),
@@ -74,6 +92,7 @@ def comb_features(
         slip=slip,
         inner=float(fault == "inner"),
         ball=float(fault == "ball"),
+        outer_sidebands=sidebands if fault == "outer" else 0.0,
         inner_sidebands=sidebands if fault == "inner" else 0.0,
         ball_sidebands=sidebands if fault == "ball" else 0.0,
     )

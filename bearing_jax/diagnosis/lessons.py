@@ -30,8 +30,9 @@ IMS_SOUND, IMS_FAULTY = range(528), range(549, 982)
 machine is stopped in the last two."""
 
 _SIMULATED = 1500
-_PER_RIG = 450
-_LOOKALIKES = 0.12
+_PER_RIG = 400
+_TWO_FAULTS = 0.25
+_LOOKALIKES = 0.06
 """The share of sound machines that get another's impacts near one of their fault orders."""
 
 
@@ -87,6 +88,10 @@ def simulated_recording(rng: Rng) -> Recording:
     site = sound_background(rng, machine, min(log_uniform(rng, 10, 200) * 60 / machine.rpm, 5))
     if condition != "normal":
         site = with_fault(rng, site, machine, condition)
+    if condition == "outer" and rng.random() < _TWO_FAULTS:
+        second = replace(draw_machine(rng, "inner"), orders=machine.orders, slip=machine.slip)
+        rung = replace(second, resonances=machine.resonances, fault_level=log_uniform(rng, 0.4, 2))
+        site, condition = with_fault(rng, site, rung, "inner"), "inner+outer"
     nameplate = machine.rpm * (1 + rng.uniform(-0.06, 0.06) * rng.choice([0, 0.2, 1]))
     stated = Recording(site.signal, site.sample_rate, condition, nameplate, orders=machine.orders)
     return _disturbed(rng, stated, site)

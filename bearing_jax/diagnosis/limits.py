@@ -49,7 +49,7 @@ UNSEEN_IN_DOUBT = 0.6
 
 DEEP = 0.7
 """A comb of this depth in any band is of impacts."""
-BROAD = 0.2
+BROAD = 0.25
 """So is one of this depth in the widest band, whitened, since impacts ring everywhere."""
 IMPULSIVE = 1.6
 """Kurtosis over that of Gaussian noise. Sound bearings stay below it."""

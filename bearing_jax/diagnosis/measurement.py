@@ -121,10 +121,11 @@ def _slipping(
     at, band = np.unravel_index(depth.argmax(), depth.shape)
     if depth[at, band] < limits.BROAD or found[at, 0] < 0:
         return None
-    sides = shaft_hz * (_WHOLE_ORDERS[at] + np.array([-1, 1]))
+    whole = int(_WHOLE_ORDERS[at])
+    sides = shaft_hz * np.array([whole - 1, whole + 1, whole // 2])
     beside = lines.strongest(sides, lines.amplitude[:, band], lines.reach(sides))
     if pick(lines.amplitude[:, band], beside).max() > lines.amplitude[found[at, 0], band] / 2:
         return None  # It is only one of the shaft's many harmonics.
     order, edges = lines.hertz[found[at, 0]] / shaft_hz, spectra.bands[band][1:]
     has_slipped = slips(channel.signal, channel.sample_rate, course, shaft_hz, order, edges)
-    return int(_WHOLE_ORDERS[at]) if has_slipped else None
+    return whole if has_slipped else None

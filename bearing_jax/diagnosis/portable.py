@@ -11,7 +11,7 @@ import scipy.fft
 from bearing_jax.diagnosis import limits
 from bearing_jax.diagnosis.bundled import class_probabilities, fault_probability
 from bearing_jax.diagnosis.combs import HARMONICS, MAINS_DRIFT, MAINS_HZ, band_weights
-from bearing_jax.diagnosis.features import comb_features
+from bearing_jax.diagnosis.features import band_shares, comb_features, sideband_places, sideband_share
 from bearing_jax.diagnosis.measurement import TOP_ORDER
 from bearing_jax.diagnosis.shaft import HARMONIC_WEIGHTS, line_evidence
 from bearing_jax.dsp.band import floor_share
@@ -63,7 +63,8 @@ def signal_probabilities(
         best = (xp.log1p(_at(clear, teeth) / CLEAR).sum(-1) * weights[:, None]).max(0).argmax()
         lines, slip = teeth[best], xp.asarray(slips)[best]
         spacing = turn * (orders.ftf if fault == "ball" else 1)
-        below, above = (_at(depth, lines[:2] + side * spacing) for side in (-1, 1))
+        shares = band_shares(_at(left, lines).T, weights)
+        sides = _at(shares @ depth, sideband_places(lines[0], spacing))
         features = comb_features(
             _at(left, lines).T,
             _at(clear, lines).T,
@@ -71,7 +72,7 @@ def signal_probabilities(
             weights,
             fault=fault,
             slip=xp.where(slip < 0, slip / slips[0], slip / slips[-1]),
-            sidebands=xp.sqrt(below * above).sum() / (_at(left, lines[:2]).sum() + 1e-6),
+            sidebands=sideband_share(shares @ _at(left, lines), sides),
             noise=floor_share(xp.abs(spectrum), 1 / seconds),
             kurtosis=kurtosis[View.RANDOM],
             rival=0 * masker,

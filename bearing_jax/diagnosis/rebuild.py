@@ -13,6 +13,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
+from bearing_jax.data.names import conditions_in
 from bearing_jax.diagnosis.bundled import WEIGHTS_FILE, Weights, logits
 from bearing_jax.diagnosis.explanation import Family, candidates
 from bearing_jax.diagnosis.features import Features
@@ -37,7 +38,7 @@ class Example(NamedTuple):
 
 def examples_of(lesson: Lesson, found: Iterable[Family]) -> Iterator[Example]:
     for each in found:
-        is_fault = each.fault == lesson.recording.label
+        is_fault = each.fault in conditions_in(lesson.recording.label or "")
         if (
             each.features
             and each.probability

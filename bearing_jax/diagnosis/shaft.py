@@ -17,6 +17,7 @@ _BETWEEN = 1 / np.array([2, 3, 4, 5])
 _PLAIN = 200.0
 """A line of this clarity counts once, and none more than twice."""
 _LOWER = 0.9
+_SPLIT = 0.2
 _DEEP = 0.12
 _SEEDS = 24
 _CARRIERS = 3
@@ -108,13 +109,17 @@ def _support(channel: Spectra, hertz: np.ndarray) -> np.ndarray:
 
 def _sidebands(lines: Lines, hertz: np.ndarray) -> np.ndarray:
     """Whatever turns with the shaft passes the load once a turn, which splits its lines."""
-    carriers = lines.hertz[np.argsort(-lines.clarity.max(1))[:_CARRIERS]]
-    if not len(carriers):
+    clarity = lines.clarity.max(1)
+    clearest = np.argsort(-clarity)[:_CARRIERS]
+    if not len(clearest):
         return np.zeros(len(hertz))
-    evidence, multiples = _evidence(lines), carriers / hertz[:, None]
-    below, above = (_read(lines, evidence, carriers + side * hertz[:, None]) for side in (-1, 1))
+    carriers = lines.hertz[clearest]
+    below, above = (_read(lines, clarity, carriers + side * hertz[:, None]) for side in (-1, 1))
+    weaker, multiples = np.minimum(below, above), carriers / hertz[:, None]
     is_tooth = np.abs(multiples - multiples.round()) * hertz[:, None] < lines.reach(carriers)
-    return np.where(is_tooth | (multiples < 2), 0, np.minimum(below, above)).max(1)
+    # Beside a very clear line there are faint ones at almost any spacing.
+    support = line_evidence(weaker) * np.minimum(np.sqrt(weaker / clarity[clearest]) / _SPLIT, 1.5)
+    return np.where(is_tooth | (multiples < 2), 0, support).max(1)
 
 
 def _depth(lines: Lines, hertz: np.ndarray) -> np.ndarray:

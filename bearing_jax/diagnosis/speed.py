@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from bearing_jax.data.recording import Recording
 from bearing_jax.diagnosis import limits
+from bearing_jax.diagnosis.combs import LOWEST_FAULT_ORDER
 from bearing_jax.diagnosis.shaft import Comb, shaft_combs
 from bearing_jax.diagnosis.spectra import Spectra
 
 _MEASURED_SLACK = 0.002
 """Added to any tolerance: a logger's clock and a reading's last digit are not exact."""
+_TIE = 0.95
 _OTHER_SPEEDS = (0.4, 2.5)
 """Where a wrongly stated speed is looked for, as multiples of it."""
 
@@ -115,12 +117,19 @@ def _from_range(combs: list[Comb], known: Statement) -> Speed:
         rpm = 60 * known.middle
         return Speed(rpm, SpeedSource.UNSETTLED, rpm, rpm, is_guess=True)
 
-    def weighed(comb: Comb) -> float:
-        # A fault's impacts and their sidebands make combs too, and a belt's. A shaft mostly hums.
-        return comb.support * (0.5 if comb.is_impacts and not comb.splits_lines else 1)
-
-    best, *others = sorted(combs, key=weighed, reverse=True)
-    rival = next((60 * each.hertz for each in others if weighed(each) > 0.95 * weighed(best)), None)
+    best, *others = [each for each in combs if not _may_be_a_fault(each, combs)]
+    rival = next((60 * each.hertz for each in others if each.support > _TIE * best.support), None)
     rpm = 60 * best.hertz
     is_searched = known.highest > 2.5 * known.lowest
     return Speed(rpm, SpeedSource.SIGNAL, rpm, rpm, rival=rival, is_searched=is_searched)
+
+
+def _may_be_a_fault(comb: Comb, combs: list[Comb]) -> bool:
+    """Impacts make the clearest comb of all. They are no shaft if a slower one could carry them."""
+
+    def carries(shaft: Comb) -> bool:
+        order = comb.hertz / shaft.hertz
+        is_geared = abs(2 * order / max(round(2 * order), 1) - 1) < limits.IN_STEP
+        return order > LOWEST_FAULT_ORDER and not is_geared and shaft.support > comb.support / 3
+
+    return comb.is_impacts and not comb.splits_lines and any(map(carries, combs))

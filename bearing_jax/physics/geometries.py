@@ -12,8 +12,16 @@ import numpy as np
 
 from bearing_jax.physics.designations import Designation, Kind
 
-_OUTER_RING = {8: 0.45, 9: 0.62, 0: 0.84, 1: 1.12, 2: 1.48, 3: 1.92, 4: 2.56}
-"""By diameter series: the outer diameter is the bore plus this times the bore to the power 0.9."""
+_OUTER_RING = {
+    8: (1.17, 7),
+    9: (1.3, 9),
+    0: (1.39, 12),
+    1: (1.6, 6),
+    2: (1.68, 10),
+    3: (2.02, 11),
+    4: (2.2, 24),
+}
+"""By diameter series: the outer diameter is about so many times the bore, plus so many mm."""
 _SPREAD = 0.015
 """Of an order about its design's, for slip and for what the designs leave out."""
 _STEPS = 7
@@ -32,12 +40,12 @@ class _Design(NamedTuple):
 
 _DESIGNS = {
     # Its balls go in through the gap between eccentric rings, so they fill little over half.
-    Kind.DEEP_GROOVE: _Design((0.5, 0.66), (0.52, 0.68), 0, 0.6),
-    Kind.ANGULAR_CONTACT: _Design((0.52, 0.68), (0.72, 0.9), 30, 0.08),
+    Kind.DEEP_GROOVE: _Design((0.5, 0.66), (0.52, 0.68), 0, 0.7),
+    Kind.ANGULAR_CONTACT: _Design((0.52, 0.68), (0.72, 0.9), 30, 0.06),
     Kind.SELF_ALIGNING: _Design((0.42, 0.56), (0.7, 0.9), 10, 0.02),
-    Kind.CYLINDRICAL: _Design((0.45, 0.62), (0.72, 0.9), 0, 0.1),
-    Kind.SPHERICAL: _Design((0.44, 0.6), (0.78, 0.92), 10, 0.12),
-    Kind.TAPERED: _Design((0.4, 0.56), (0.8, 0.94), 14, 0.08),
+    Kind.CYLINDRICAL: _Design((0.45, 0.62), (0.72, 0.9), 0, 0.08),
+    Kind.SPHERICAL: _Design((0.44, 0.6), (0.78, 0.92), 10, 0.08),
+    Kind.TAPERED: _Design((0.4, 0.56), (0.8, 0.94), 14, 0.06),
 }
 _COMMON_BORES_MM = (15, 20, 25, 35, 50, 70, 100)
 _COMMON_SERIES = (0, 2, 2, 3)
@@ -64,7 +72,8 @@ def _possible(designation: Designation | None) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _strikes(kind: Kind, bore: float, series: int) -> np.ndarray:
-    design, section = _DESIGNS[kind], _OUTER_RING[series] * bore**0.9 / 2
+    design, (slope, offset) = _DESIGNS[kind], _OUTER_RING[series]
+    section = ((slope - 1) * bore + offset) / 2
     size, fill = np.meshgrid(np.linspace(*design.size, _STEPS), np.linspace(*design.fill, _STEPS))
     diameter = size.ravel() * section / (bore + section)
     elements = np.round(fill.ravel() * np.pi / diameter)

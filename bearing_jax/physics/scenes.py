@@ -34,7 +34,7 @@ def draw_machine(rng: Rng, condition: str) -> Machine:
         shaft_levels=tuple(shaft[: rng.integers(2, 9)]),
         rumble_level=log_uniform(rng, 0.2, 1),
         noise_level=log_uniform(rng, 0.03, 0.7),
-        slip=rng.uniform(-0.008, 0.02) * rng.choice([0.3, 1, 2], p=[0.45, 0.4, 0.15]),
+        slip=rng.uniform(-0.008, 0.02) * rng.choice([0.3, 1, 2], p=[0.4, 0.35, 0.25]),
         jitter=log_uniform(rng, 0.01, 0.05) if loose else log_uniform(rng, 1e-4, 0.02),
         scatter=log_uniform(rng, 0.3, 1.5) if loose else log_uniform(rng, 0.03, 0.6),
         load_zone=log_uniform(rng, 0.1, 1.5),
@@ -51,9 +51,10 @@ def sound_background(rng: Rng, machine: Machine, seconds: float) -> Site:
     signal = simulate(machine, "normal", seconds, rng)
     orders, turns = slipped_orders(machine), shaft_turns(machine, len(signal))
     passing = 2 * np.pi * turns * rng.choice([orders.bpfo, orders.bpfi])
-    depth, decay = rng.uniform(0, 0.25), rng.uniform(0, 0.5)
+    depth, decay = rng.uniform(0, 0.4), rng.uniform(0, 0.4)
     swell = 1 + depth * sum(decay**k * np.sin((k + 1) * passing + rng.normal()) for k in range(3))
-    signal += rng.uniform(0, 0.8) * swell * ring(machine, rng.standard_normal(len(signal)))
+    rolling = replace(machine, resonances=(log_uniform(rng, 900, 0.45 * machine.sample_rate),))
+    signal += rng.uniform(0, 0.8) * swell * ring(rolling, rng.standard_normal(len(signal)))
     return Site(signal, machine.sample_rate, machine.rpm / 60)
 
 

@@ -13,30 +13,10 @@ from bearing_jax.data.entry import Hints
 from bearing_jax.diagnosis import bundled
 from bearing_jax.physics.bearings import BEARINGS
 from bearing_jax.physics.kinematics import fault_orders
-from bearing_jax.physics.simulator import CONDITIONS, Machine, ring, simulate, slipped_orders
+from bearing_jax.physics.simulator import CONDITIONS, slipped_orders
 from benchmarks.diagnosis import lifeless_signals, outcome, read_rigs
+from tests.diagnosis.machines import PUMP, plus, pulses, record, verdict_of
 from tests.support import ROOT, write_manifest
-
-PUMP = Machine(10_000, 1750, BEARINGS["6205"], resonances=(2600.0,))
-
-
-def record(condition, seconds=4, seed=0, **changes):
-    machine = dataclasses.replace(PUMP, **changes)
-    signal = simulate(machine, condition, seconds, np.random.default_rng(seed))
-    return Recording(signal, machine.sample_rate, rpm=machine.rpm, orders=machine.orders)
-
-
-def verdict_of(recording, baseline=None):
-    return diagnose(recording, baseline=baseline)[0].verdict
-
-
-def plus(recording, signal):
-    return dataclasses.replace(recording, signal=recording.signal + signal)
-
-
-def pulses(order, samples=40_000):
-    turns = np.arange(samples + 1) * PUMP.rpm / 60 / PUMP.sample_rate
-    return ring(PUMP, np.diff(np.floor(order * turns)))
 
 
 @pytest.mark.parametrize("condition", CONDITIONS)
