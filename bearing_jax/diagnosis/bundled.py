@@ -1,7 +1,9 @@
 """The bundled model: from a comb's features to the probability that it is a bearing's fault.
 
-It is the mean of a few small networks. Each was fitted with one of the public rigs left out, so the
-benchmark can score every rig with a network that never saw it. `rebuild.py` fits them.
+That is the product of two logistic regressions. One says whether the comb is deep enough to be
+damage, and the other whether it fits the fault. Neither can make up for the other. There is a pair
+for each public rig, fitted with that rig left out, and their mean is used. So the benchmark can
+score every rig with a pair that never saw it. `rebuild.py` fits them.
 """
 
 import functools
@@ -14,8 +16,8 @@ from bearing_jax.physics.kinematics import FAULTS
 
 CLASSES = ("normal", *FAULTS)
 WEIGHTS_FILE = Path(__file__).with_name("bundled.npz")
-Weights = dict[str, Array]
-"""Each with the networks along its first axis."""
+Weights = dict[str, np.ndarray]
+"""By `left_out` rig: the `slopes` (rig, question, feature) and `intercepts` (rig, question)."""
 
 
 @functools.cache
@@ -25,22 +27,16 @@ def load_weights() -> Weights:
 
 
 def without_rig(rig: str, weights: Weights | None = None) -> Weights:
-    """The one network that was fitted without a rig."""
+    """The one pair that was fitted without a rig."""
     weights = weights or load_weights()
     return {name: each[weights["left_out"] == rig] for name, each in weights.items()}
 
 
-def logits(weights: Weights, features: Array) -> Array:
-    """(network, comb), for features of (comb, feature), in NumPy or JAX."""
-    xp = features.__array_namespace__()
-    hidden = xp.tanh(features @ weights["hidden"] + weights["hidden_bias"])
-    return (hidden @ weights["out"] + features @ weights["direct"])[..., 0] + weights["bias"]
-
-
-def fault_probability(features: Array, weights: Weights | None = None) -> Array:
-    """For one comb's features."""
-    xp = features.__array_namespace__()
-    return (1 + xp.tanh(logits(weights or load_weights(), features[None]).mean() / 2)) / 2
+def answers(features: Array, weights: Weights | None = None) -> Array:
+    """For one comb: the probability that it is damage, and that it then fits the fault."""
+    xp, weights = features.__array_namespace__(), weights or load_weights()
+    logits = features @ weights["slopes"].mean(0).T + weights["intercepts"].mean(0)
+    return (1 + xp.tanh(logits / 2)) / 2
 
 
 def class_probabilities(faults: Array, unseen: float) -> Array:

@@ -32,6 +32,10 @@ _TOOTH = 0.3
 """A line is a neighbouring tooth of another if it has this share of its depth."""
 _UNEVEN = 1.4
 """How far a tooth may rise above its neighbours. The rest belongs to something else."""
+_NEXT_HARMONIC = 0.6
+_MOST = 0.5
+_EXPECTED = 0.015
+_FAVOUR = 1.8
 _WIDE_ORDERS = 80
 _TONAL_WEIGHT = 0.6
 
@@ -64,6 +68,7 @@ class Sorter:
         # Anything slower is a signal that comes and goes, and no comb.
         is_fast = spectra.lines.hertz[:, None] > _LOWEST_ORDER * shaft_hz
         self._left = np.where(is_fast, spectra.lines.amplitude, 0)
+        self._shared = np.zeros_like(self._left)
         self._top = spectra.lines.hertz[-1] / shaft_hz if len(self._left) else 0.0
         self.weights = band_weights(spectra.bands, shaft_hz)
 
@@ -98,6 +103,19 @@ class Sorter:
                 self._spend(within, self._left[first] / _TOOTH)
         return combs
 
+    def scattered_near(self, order: float) -> float:
+        """The depth of a race's family with its sidebands, if most of their lines are clear.
+
+        Spread over so many lines, a fault can have none that is deep. Nothing is taken.
+        """
+        clear, sides = self._clear() * self.weights, np.arange(-2, 3)
+        trials = (self._lines.hertz[clear.any(1), None] / self._shaft_hz + sides).ravel()
+        trials = trials[np.abs(trials / order - 1) < _EXPECTED / 2]
+        places = trials[:, None, None] * HARMONICS[:3, None] + sides
+        depth = pick(clear, self._find(places, clear.max(1, initial=0)))
+        is_whole = (depth > 0).mean((1, 2)) > _MOST
+        return float((depth.sum((1, 2)) * is_whole).max(initial=0))
+
     def take_rest(self, bearings: Sequence[FaultOrders]) -> list[Comb]:
         """From the deepest down. The bearings only say which of some sidebands is the middle."""
         combs, expected = [], [each.strikes(fault) for each in bearings for fault in FAULTS]
@@ -106,9 +124,9 @@ class Sorter:
             if strength.max(initial=0) < _FAINTEST:
                 break
             seed = int(strength.argmax())
-            band = int((self._clear()[seed] * self.weights).argmax())
-            order = self._middle(self._lines.hertz[seed] / self._shaft_hz, band, expected)
-            order = self._refined(self._fundamental(order, band), band)
+            order = self._middle(self._lines.hertz[seed] / self._shaft_hz, expected)
+            band = int((self._comb(Cause.UNEXPLAINED, order).depth[0] * self.weights).argmax())
+            order = self._refined(self._fundamental(order, band, expected), band)
             if ball := self._as_ball(order, band, bearings):
                 combs.append(self._take(*ball))
                 self._left[self._near(ball[0] / 2 * np.arange(1, 2 * self._top / ball[0]))] = 0
@@ -162,7 +180,9 @@ class Sorter:
         """With its sidebands at that spacing."""
         comb = self._comb(Cause.UNEXPLAINED, order)
         teeth = order * np.arange(1, self._top / order + 1)
-        self._left[self._near(teeth)] = 0
+        taken = self._near(teeth)
+        self._shared[taken] += self._left[taken]
+        self._left[taken] = 0
         sides = spacing * np.array([-2, -1, 1, 2])
         nearest = self._find(order * HARMONICS[:2, None] + sides, self._left.max(1))
         deepest = pick(self._left, nearest).max((0, 1))
@@ -192,17 +212,17 @@ class Sorter:
         deepest = (comb.depth * self.weights).max()
         return bool((shared * self.weights).max(initial=0) > _TOOTH * deepest)
 
-    def _middle(self, order: float, band: int, expected: Sequence[float]) -> float:
+    def _middle(self, order: float, expected: Sequence[float]) -> float:
         """Of a line and its sidebands, the one whose harmonics are deepest."""
         trials = order + np.arange(-4, 7)
         trials = trials[(trials == order) | (trials > LOWEST_FAULT_ORDER)]
-        depth = self._depth(trials[:, None] * HARMONICS[:4], band)
-        is_expected = (np.abs(trials[:, None] / np.array(expected) - 1) < 0.02).any(1)
-        score = depth.sum(1) * np.where(is_expected, _UNEVEN, 1)
-        is_deep = depth[:, 0] >= _TOOTH * depth[trials == order, 0]
-        return float(trials[np.where(is_deep, score, 0).argmax()])
+        strength = (self._left * self.weights).max(1)
+        depth = pick(strength, self._find(trials[:, None] * HARMONICS[:4], strength))
+        favour = _favour(trials, expected)
+        is_deep = depth[:, 0] * favour >= _TOOTH * depth[trials == order, 0]
+        return float(trials[np.where(is_deep, depth.sum(1) * favour, 0).argmax()])
 
-    def _fundamental(self, order: float, band: int) -> float:
+    def _fundamental(self, order: float, band: int, expected: Sequence[float]) -> float:
         """The lowest comb of which a line is a tooth, if its other teeth are there too."""
         tooth = np.arange(2, min(order / _LOWEST_ORDER, 30))
         if not len(tooth):
@@ -210,9 +230,10 @@ class Sorter:
         spacing = order / tooth
         others = np.stack([tooth - 1, tooth + 1, *np.broadcast_arrays(1, 2, 3, tooth)[:3]], 1)
         share = self._depth(spacing[:, None] * others, band) / self._depth(np.array([order]), band)
-        there = share > _TOOTH
+        enough = _TOOTH * _favour(np.array([order]), expected)[0]
+        there = share > enough
         is_comb = there[:, 0] & there[:, 1] & (there[:, 2:].sum(1) >= 2)
-        is_comb[0] |= share[0, 0] > _TOOTH or share[0, :2].min() > _TOOTH / 2
+        is_comb[0] |= share[0, 0] > enough or share[0, :2].min() > enough / 2
         # A fault's sidebands are one order apart, and are no comb of their own.
         is_comb &= np.abs(spacing - 1) > 0.04
         return float(spacing[is_comb][-1]) if is_comb.any() else order
@@ -228,8 +249,10 @@ class Sorter:
         return order
 
     def _comb(self, cause: Cause, order: float) -> Comb:
-        found = self._find(order * HARMONICS, (self._left * self.weights).max(1))
+        found = self._find(order * HARMONICS, ((self._left + self._shared) * self.weights).max(1))
         left, whole = pick(self._left, found), pick(self._lines.amplitude, found)
+        # Harmonics of two faults can meet, as three times 3.6 and twice 5.4 do. They serve both.
+        left = np.maximum(left, np.minimum(pick(self._shared, found), _NEXT_HARMONIC * left[0]))
         clarity = pick(self._lines.clarity, found) * (left / (whole + 1e-9)) ** 2
         return Comb(cause, order, left, clarity)
 
@@ -253,6 +276,12 @@ class Sorter:
     def _near(self, orders: np.ndarray) -> np.ndarray:
         hertz = orders * self._shaft_hz
         return self._lines.near(hertz, 2 * self._lines.reach(hertz))
+
+
+def _favour(orders: np.ndarray, expected: Sequence[float]) -> np.ndarray:
+    """It takes more to explain away a line that is where a bearing's geometry puts one."""
+    is_expected = (np.abs(orders[:, None] / np.array(expected) - 1) < _EXPECTED).any(1)
+    return np.where(is_expected, _FAVOUR, 1)
 
 
 def band_weights(bands: Sequence[Band], shaft_hz: float) -> np.ndarray:

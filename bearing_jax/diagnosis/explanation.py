@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bearing_jax.diagnosis import limits
-from bearing_jax.diagnosis.bundled import Weights, fault_probability
+from bearing_jax.diagnosis.bundled import Weights, answers
 from bearing_jax.diagnosis.combs import LOWEST_FAULT_ORDER, Cause, Comb, Sorter
 from bearing_jax.diagnosis.features import Features, comb_features
 from bearing_jax.diagnosis.measurement import ChannelMeasurement, Measurement
@@ -21,7 +21,7 @@ _MAX_BLUR = 0.015
 """Resampling by angle spreads the lines of the mains. Past this share, none is left."""
 _STATED_EXACTLY = 0.001
 _CAGE = (0.33, 0.48)
-_SHARES = {"inner": 0.4, "outer": 0.5, "ball": 0.1}
+_SHARES = {"inner": 0.45, "outer": 0.45, "ball": 0.1}
 """Of the faults whose lines show, roughly."""
 _OTHER_DENSITY = 0.004
 """Of deep impacts that are no bearing's, on the scale of `order_densities`."""
@@ -54,6 +54,8 @@ class Family:
     """The order that the bearing's geometry gives the fault."""
     probability: float = 0.0
     """That it is that fault."""
+    scattered: float = 0.0
+    """The depth of all the harmonics and sidebands of that fault's order, if most are clear."""
     features: Features | None = None
 
 
@@ -101,7 +103,10 @@ def _rank(family: Family) -> tuple[float, float]:
 
 def _weighed(family: Family, weights: Weights | None) -> Family:
     assert family.features
-    found = fault_probability(np.array(family.features), weights)
+    is_damage, fits = answers(np.array(family.features), weights)
+    found = (
+        is_damage * fits if family.expected else is_damage
+    )  # Without a geometry, `_guess` fits it.
     return replace(family, probability=family.probability * float(found))
 
 
@@ -125,6 +130,11 @@ class _Scene:
         shaft = sorter.take_shaft(WANDER / 2, channel.slipping, filter(self._best_match, wholes))
         blur = (speed.highest / speed.lowest - 1) / 2
         mains = sorter.take_mains(blur) if blur < _MAX_BLUR else []
+        self._scattered = {
+            order: sorter.scattered_near(order)
+            for _, fault, order in self._expected
+            if fault != "ball"
+        }
         rest = sorter.take_rest([each.orders for each in bearings if each.orders])
         rest = [
             each._replace(cause=Cause.SHAFT) if self._is_in_step(each) else each for each in rest
@@ -142,6 +152,7 @@ class _Scene:
             cage = bearing.orders.ftf * comb.order / expected if bearing.orders else 0
             found = self._candidate(comb, fault, slip, cage)
             share = 0.0 if self._is_in_step(comb) else 1.0
+            found = replace(found, scattered=self._scattered.get(expected, 0.0))
             yield replace(found, bearing=bearing.name, expected=expected, probability=share)
         unknown = [each for each in self._bearings if not each.orders]
         for comb in self._free if unknown or not self._bearings else ():
@@ -203,8 +214,10 @@ class _Scene:
 
     def _candidate(self, comb: Comb, fault: str, slip: float, cage: float) -> Family:
         others = [each for each in self._combs if each is not comb]
-        rivals = [each for each in others if each.cause is Cause.UNEXPLAINED]
-        maskers = [each for each in others if each.cause is not Cause.UNEXPLAINED]
+        rivals, maskers = list[Comb](), list[Comb]()
+        for each in others:
+            is_explained = each.cause is not Cause.UNEXPLAINED or self._best_match(each.order)
+            (maskers if is_explained else rivals).append(each)
         features = comb_features(
             comb.depth,
             comb.clarity,

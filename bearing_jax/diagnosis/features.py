@@ -10,6 +10,7 @@ from bearing_jax.dsp.lines import CLEAR
 _SLIGHT = 0.03
 """A depth that says nothing. It keeps logarithms finite."""
 _PLAIN_SIDEBANDS = 0.15
+_FAR_CLEARER = 300
 
 
 class Features(NamedTuple):
@@ -21,7 +22,8 @@ class Features(NamedTuple):
     """In the widest band."""
     overtones: float
     """The depth without the first line. A changing load makes only that, and impacts make many."""
-    first_line: float
+    with_sidebands: float
+    """A load that turns with the shaft can put most of a comb's depth into its sidebands."""
     clarity: float
     noise: float
     """The share of even noise in the signal, which makes every comb shallower."""
@@ -31,12 +33,13 @@ class Features(NamedTuple):
     """The depth of the deepest comb that has a simple cause."""
     kurtosis: float
     slip: float
-    """Its order's distance from the geometry's, as a share of the most allowed."""
+    """The square of its order's distance from the geometry's, over the most allowed."""
     inner: float
     ball: float
-    outer_sidebands: float
     inner_sidebands: float
     ball_sidebands: float
+    unsplit: float
+    """How surely it lacks the sidebands that its fault should have. A faint comb can show none."""
 
 
 def band_shares(depth: Array, weights: np.ndarray) -> Array:
@@ -77,22 +80,23 @@ def comb_features(
 
     is_random = np.array([band.view is View.RANDOM for band in bands])
     weighted = depth * weights
-    total, sidebands = weighted.sum(0), xp.sqrt(xp.minimum(sidebands / _PLAIN_SIDEBANDS, 1))
+    total, split = weighted.sum(0), xp.minimum(sidebands / _PLAIN_SIDEBANDS, 1) ** 0.5
+    would_show = xp.clip(xp.log(clarity[0].max() / CLEAR + 1e-3) / np.log(_FAR_CLEARER), 0, 1)
     return Features(
         random_depth=log(total[is_random].max()),
         tonal_depth=log(total[~is_random].max()),
         broad_depth=log(depth[:, : len(View)].sum(0).max()),
         overtones=log(weighted[1:].sum(0).max()),
-        first_line=log(weighted[0].max()),
+        with_sidebands=log(total[is_random].max() * (1 + 8 * xp.minimum(sidebands, 1))),
         clarity=xp.log1p(xp.log1p(clarity / CLEAR).sum(0).max()),
         noise=noise,
         rival=xp.maximum(log(rival) - log(total.max()), 0),
         masker=log(masker),
         kurtosis=xp.log(xp.clip(kurtosis, 1, 4)),
-        slip=slip,
+        slip=slip**2,
         inner=float(fault == "inner"),
         ball=float(fault == "ball"),
-        outer_sidebands=sidebands if fault == "outer" else 0.0,
-        inner_sidebands=sidebands if fault == "inner" else 0.0,
-        ball_sidebands=sidebands if fault == "ball" else 0.0,
+        inner_sidebands=split if fault == "inner" else 0.0,
+        ball_sidebands=split if fault == "ball" else 0.0,
+        unsplit=0.0 if fault == "outer" else (1 - split) * would_show,
     )

@@ -32,7 +32,7 @@ machine is stopped in the last two."""
 _SIMULATED = 1500
 _PER_RIG = 400
 _TWO_FAULTS = 0.25
-_LOOKALIKES = 0.06
+_LOOKALIKES = 0.03
 """The share of sound machines that get another's impacts near one of their fault orders."""
 
 

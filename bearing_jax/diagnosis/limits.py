@@ -10,7 +10,7 @@ MIN_TURNS = 7
 """Fewer revolutions cannot tell a fault's lines from the shaft's."""
 TURNS_FOR_NORMAL = 16
 """In fewer, a fault that is plain in a longer recording can stay within the noise."""
-BAND_FOR_NORMAL_HZ = 2200
+BAND_FOR_NORMAL_HZ = 2500
 """Bearings and their housings ring from about here up."""
 
 # Speed
@@ -39,8 +39,10 @@ IN_STEP = 0.003
 
 NAMED = 0.9
 """The probability that a name needs."""
-SUSPECTED = 0.2
+SUSPECTED = 0.3
 """From this probability up, a fault's lines rule out `normal`."""
+SCATTERED = 0.18
+"""So does this depth, spread over most of a race's first harmonics and their sidebands."""
 UNSEEN = 0.1
 UNSEEN_IN_DOUBT = 0.6
 """The chance of a fault that makes no lines: where `normal` is earned, and where it is not."""

@@ -1,6 +1,6 @@
 """The bundled model for one steady machine, with fixed shapes so that JAX can export it.
 
-It has `diagnose`'s envelopes, features and networks, and sets aside the lines of the shaft and the
+It has `diagnose`'s envelopes, features and model, and sets aside the lines of the shaft and the
 mains. Sorting any number of other combs and following a speed take control flow, so those stay in
 `diagnose`. Every function takes NumPy's arrays too.
 """
@@ -9,9 +9,14 @@ import numpy as np
 import scipy.fft
 
 from bearing_jax.diagnosis import limits
-from bearing_jax.diagnosis.bundled import class_probabilities, fault_probability
+from bearing_jax.diagnosis.bundled import answers, class_probabilities
 from bearing_jax.diagnosis.combs import HARMONICS, MAINS_DRIFT, MAINS_HZ, band_weights
-from bearing_jax.diagnosis.features import band_shares, comb_features, sideband_places, sideband_share
+from bearing_jax.diagnosis.features import (
+    band_shares,
+    comb_features,
+    sideband_places,
+    sideband_share,
+)
 from bearing_jax.diagnosis.measurement import TOP_ORDER
 from bearing_jax.diagnosis.shaft import HARMONIC_WEIGHTS, line_evidence
 from bearing_jax.dsp.band import floor_share
@@ -78,7 +83,7 @@ def signal_probabilities(
             rival=0 * masker,
             masker=masker,
         )
-        return fault_probability(xp.stack([xp.asarray(each, xp.float32) for each in features]))
+        return answers(xp.stack([xp.asarray(each, xp.float32) for each in features])).prod()
 
     return class_probabilities(xp.stack([probability(each) for each in FAULTS]), limits.UNSEEN)
 

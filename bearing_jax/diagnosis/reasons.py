@@ -22,6 +22,7 @@ class Why(enum.StrEnum):
     NO_SPEED = enum.auto()
     OTHER_SPEED = enum.auto()
     FAINT_FAULT = enum.auto()
+    SCATTERED_LINES = enum.auto()
     HIDDEN_FAULT = enum.auto()
     SLOW_IMPACTS = enum.auto()
     OTHER_IMPACTS = enum.auto()

@@ -8,23 +8,41 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-import optax
+import scipy.optimize
+from scipy.special import expit, log_expit
 
 from bearing_jax.data.names import conditions_in
-from bearing_jax.diagnosis.bundled import WEIGHTS_FILE, Weights, logits
+from bearing_jax.diagnosis.bundled import WEIGHTS_FILE, Weights
 from bearing_jax.diagnosis.explanation import Family, candidates
 from bearing_jax.diagnosis.features import Features
 from bearing_jax.diagnosis.lessons import RIGS, Lesson, Source, lessons
 from bearing_jax.diagnosis.measurement import measure
 from bearing_jax.files import replacing
 
-STEPS = 600
-HIDDEN = 8
-DECAY = 1e-3
-"""Of the hidden layer's weights. It keeps the networks near a plain logistic regression."""
+_UP, _DOWN, _EITHER = (0, None), (None, 0), (None, None)
+_DAMAGE = {
+    "random_depth": _UP,
+    "tonal_depth": _UP,
+    "broad_depth": _UP,
+    "overtones": _UP,
+    "with_sidebands": _UP,
+    "clarity": _UP,
+    "noise": _UP,
+    "masker": _UP,
+    "kurtosis": _UP,
+}
+_FIT = {
+    "rival": _DOWN,
+    "slip": _DOWN,
+    "inner": _EITHER,
+    "ball": _EITHER,
+    "inner_sidebands": _UP,
+    "ball_sidebands": _UP,
+    "unsplit": _DOWN,
+}
+"""Which way each feature may count. Physics fixes that, and the lessons only say how much."""
+_DECAY = 1e-5
 _VISIBLE = 1.3
 """A comb whose `clarity` is less may be noise. Calling it a fault would only teach guessing."""
 
@@ -54,53 +72,33 @@ def gather_examples(taught: Iterable[Lesson]) -> list[Example]:
     return [example for each in found for example in examples_of(*each)]
 
 
-def fit(
-    examples: list[Example], sources: Collection[Source] = Source, steps: int = STEPS
-) -> Weights:
-    """One network for each rig, which sees none of that rig's recordings."""
-    features = np.array([each.features for each in examples], np.float32)
-    labels = np.array([each.is_fault for each in examples], np.float32)
-    used = np.array([[e.source in sources and e.rig != rig for e in examples] for rig in RIGS])
-    simulated = features[[each.rig is None for each in examples]]
-    mean, scale = simulated.mean(0), simulated.std(0) + 1e-6
-    inputs = jnp.asarray((features - mean) / scale)
-    optimizer = optax.adam(optax.cosine_decay_schedule(0.08, steps))
-
-    def loss(weights: Weights) -> jax.Array:
-        losses = optax.sigmoid_binary_cross_entropy(logits(weights, inputs), labels)
-        penalty = DECAY * sum(jnp.square(weights[name]).sum() for name in ("hidden", "out"))
-        return losses.mean(1, where=used).sum() + penalty
-
-    def step(carried: tuple, _: None) -> tuple[tuple, None]:
-        weights, state = carried
-        updates, state = optimizer.update(jax.grad(loss)(weights), state)
-        return (optax.apply_updates(weights, updates), state), None
-
-    start = _initial_weights(features.shape[1])
-    (fitted, _), _ = jax.lax.scan(step, (start, optimizer.init(start)), length=steps)
-    return _for_raw_features(jax.device_get(fitted), mean, scale) | {"left_out": np.array([*RIGS])}
+def fit(examples: list[Example], sources: Collection[Source] = Source) -> Weights:
+    """One pair of regressions for each rig, which sees none of that rig's recordings."""
+    used = ([each for each in examples if each.source in sources and each.rig != r] for r in RIGS)
+    pairs = np.array([_fit_pair(each) for each in used], np.float32)
+    return {"slopes": pairs[..., :-1], "intercepts": pairs[..., -1], "left_out": np.array([*RIGS])}
 
 
-def _initial_weights(features: int) -> Weights:
-    rng = np.random.default_rng(0)
-    shapes = {
-        "hidden": (features, HIDDEN),
-        "hidden_bias": (1, HIDDEN),
-        "out": (HIDDEN, 1),
-        "direct": (features, 1),
-        "bias": (1,),
-    }
-    return {k: jnp.asarray(rng.normal(0, 0.2, (len(RIGS), *shape))) for k, shape in shapes.items()}
+def _fit_pair(examples: list[Example]) -> np.ndarray:
+    """(question, feature), with the intercept last, by maximum likelihood."""
+    inputs = np.array([(*each.features, 1) for each in examples], float)
+    is_fault = np.array([each.is_fault for each in examples])
+    bounds = [
+        [*(allowed.get(name, (0, 0)) for name in Features._fields), _EITHER]
+        for allowed in (_DAMAGE, _FIT)
+    ]
 
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        logits = inputs @ flat.reshape(2, -1).T
+        log_yes = np.minimum(log_expit(logits).sum(1), -1e-9)
+        no = -np.expm1(log_yes)
+        slope = np.where(is_fault, -1, np.exp(log_yes) / no)[:, None] * expit(-logits)
+        value = -np.where(is_fault, log_yes, np.log(no)).mean() + _DECAY * flat @ flat
+        return value, (slope.T @ inputs).ravel() / len(inputs) + 2 * _DECAY * flat
 
-def _for_raw_features(weights: Weights, mean: np.ndarray, scale: np.ndarray) -> Weights:
-    hidden, direct = (weights[name] / scale[:, None] for name in ("hidden", "direct"))
-    return weights | {
-        "hidden": hidden,
-        "hidden_bias": weights["hidden_bias"] - mean[None] @ hidden,
-        "direct": direct,
-        "bias": weights["bias"] - mean @ direct,
-    }
+    start = np.zeros(2 * inputs.shape[1])
+    found = scipy.optimize.minimize(loss, start, jac=True, bounds=[*bounds[0], *bounds[1]])
+    return found.x.reshape(2, -1)
 
 
 if __name__ == "__main__":

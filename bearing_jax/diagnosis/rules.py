@@ -104,6 +104,11 @@ def _faint_fault(case: Case) -> Reasons:
             yield _about(Why.FAINT_FAULT, each)
 
 
+def _scattered_lines(case: Case) -> Reasons:
+    found = [c for c in case.new(case.explanation.candidates) if c.scattered > limits.SCATTERED]
+    return (because(Why.SCATTERED_LINES, channel=each.channel) for each in found[:1])
+
+
 def _hidden_fault(case: Case) -> Reasons:
     hiding = [each for each in case.impacts(Cause.SHAFT, Cause.MAINS) if each.fault]
     return (_about(Why.HIDDEN_FAULT, each) for each in hiding[:1])
@@ -170,6 +175,7 @@ RULES: tuple[tuple[Callable[[Case], Reasons], Outcome], ...] = (
     (_slow_impacts, Outcome.DOUBT),
     (_hidden_fault, Outcome.DOUBT),
     (_faint_fault, Outcome.DOUBT),
+    (_scattered_lines, Outcome.DOUBT),
     (_other_impacts, Outcome.DOUBT),
     (_impacts_taken_for_the_shaft, Outcome.DOUBT),
     (_irregular_impacts, Outcome.DOUBT),

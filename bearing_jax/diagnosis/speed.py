@@ -13,7 +13,7 @@ from bearing_jax.diagnosis.spectra import Spectra
 
 _MEASURED_SLACK = 0.002
 """Added to any tolerance: a logger's clock and a reading's last digit are not exact."""
-_TIE = 0.95
+_TIE = 0.9
 _OTHER_SPEEDS = (0.4, 2.5)
 """Where a wrongly stated speed is looked for, as multiples of it."""
 
@@ -92,7 +92,9 @@ def settle(channels: Sequence[Spectra], known: Statement) -> Speed:
             combs = []
         combs = [each for each in combs if each.support > limits.SHAFT_PLAIN]
     best = max(combs, key=weighed, default=None)
-    if best and best.support > limits.SHAFT_SEEN * (1 + distance(best) / limits.SLIP["outer"][1]):
+    if best and best.support > limits.SHAFT_SEEN * (
+        1 + 2 * distance(best) / limits.NAMEPLATE_ERROR
+    ):
         hertz, source, support = best.hertz, SpeedSource.SIGNAL, best.support
     else:
         hertz, source, support = likeliest, known.source, 0.0
@@ -105,7 +107,8 @@ def _denial(channels: Sequence[Spectra], hertz: float, support: float) -> float 
     """The rpm of a shaft that shows far better than the stated one. A belt's impacts are none."""
     for other in shaft_combs(channels, *(hertz * each for each in _OTHER_SPEEDS))[:1]:
         multiple = other.hertz / hertz
-        is_harmonic = abs(multiple - round(multiple)) < 0.02
+        # A motor's supply runs a little off a multiple of its speed.
+        is_harmonic = abs(multiple - round(multiple)) < 0.03 * multiple
         is_plain = other.support > max(limits.SHAFT_PLAIN, 2 * support)
         if is_plain and not is_harmonic and (other.splits_lines or not other.is_impacts):
             return 60 * other.hertz

@@ -64,6 +64,10 @@ _WORDS: dict[Why, tuple[str, str]] = {
         f"there are signs of a fault on {{part}}{{of_bearing}}, at {_RATE}, but too few to be sure",
         "Record for longer, with the sensor fixed to the bearing's housing. " + _RECORD_AGAIN,
     ),
+    Why.SCATTERED_LINES: (
+        "many faint lines{on_channel} follow the bearing's own rates, as from early wear",
+        _RECORD_AGAIN,
+    ),
     Why.HIDDEN_FAULT: (
         f"impacts at {_RATE} fit {{cause}}, and would hide a fault on {{part}}",
         "Record for longer, or at another speed or load, so that the two can be told apart.",

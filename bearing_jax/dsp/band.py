@@ -13,7 +13,7 @@ _BLOCK_HZ = 200
 _MIN_BINS = 100
 _PASSBAND = 0.8
 """Of half the sample rate. Above it, a logger's own filter cuts in."""
-_RANGE_DB = 35
+_RANGE_DB = 30
 """What lies further below the loudest noise has been filtered away."""
 _ABOVE_FLOOR = 1.25
 _TONE = 30

@@ -17,7 +17,10 @@ from bearing_jax.dsp.lines import WANDER
 _TOP_ORDER = 24
 _LOWEST_BIN = 4
 _PART = 1 << 20
+_MIN_TURNS = 20
 _MIN_FRAMES = 8
+_MAX_FRAMES = 512
+"""A longer recording has gaps between its frames, which bounds the memory."""
 _RAMPS = (-0.2, 0.2, -0.4, 0.4, -0.6, 0.6, -0.8, 0.8, -1.0, 1.0)
 """First guesses: how much the speed rises over the recording, as a share of its mean."""
 _STEADY = 4
@@ -52,9 +55,9 @@ class _Traces(NamedTuple):
 
 def follow(signal: np.ndarray, sample_rate: float, shaft_hz: float) -> Course | None:
     """None if the speed is steady, or cannot be followed. `shaft_hz` may be wrong by half."""
-    traces = _traces(signal, sample_rate, shaft_hz)
-    if len(_frames(traces, None, _FINE[-1])[0]) < _MIN_FRAMES:
+    if len(signal) / sample_rate * shaft_hz < _MIN_TURNS:
         return None
+    traces = _traces(signal, sample_rate, shaft_hz)
     best, sharpest = None, _WORTH_FOLLOWING * _sharpness(traces, None)
     starts: list[Course | None] = [None]
     if _focus(traces, None) < _STEADY * max(_focus(traces, _ramp(traces, r)) for r in (-0.4, 0.4)):
@@ -90,24 +93,26 @@ def _traces(signal: np.ndarray, sample_rate: float, shaft_hz: float) -> _Traces:
     return _Traces(np.concatenate(parts, 1), points / seconds, shaft_hz)
 
 
-def _steadied(traces: _Traces, course: Course | None) -> np.ndarray:
+def _excerpts(
+    traces: _Traces, course: Course | None, starts: np.ndarray, length: int
+) -> np.ndarray:
+    """(excerpt, trace, sample), as they would be at the mean speed."""
+    at = starts[:, None] + np.arange(length)
     if course is None:
-        return traces.values
-    steady = np.arange(traces.values.shape[1]) / traces.rate
-    return read(traces.values, np.interp(steady, course.steady, course.seconds) * traces.rate)
+        return traces.values[:, at].swapaxes(0, 1)
+    at = np.interp(at / traces.rate, course.steady, course.seconds) * traces.rate
+    return read(traces.values, at).swapaxes(0, 1)
 
 
 def _frames(traces: _Traces, course: Course | None, settings: _Pass) -> tuple[np.ndarray, ...]:
     """The steady time of each frame, and (frame, trace, bin): how far it is above its floor."""
     wanted = min(settings.turns / traces.shaft_hz, traces.seconds / _MIN_FRAMES)
     length = scipy.fft.next_fast_len(int(max(wanted, 4 / traces.shaft_hz) * traces.rate), real=True)
-    values = _steadied(traces, course)
-    starts = np.arange(0, values.shape[1] - length + 1, length // 2)
-    frames = values[:, starts[:, None] + np.arange(length)].swapaxes(0, 1)
+    samples = traces.values.shape[1]
+    starts = np.arange(0, samples - length + 1, max(length // 2, samples // _MAX_FRAMES))
+    frames = _excerpts(traces, course, starts, length)
     spectra = scipy.fft.rfft(frames * np.hanning(length).astype(np.float32), 2 * length)
     power = np.abs(spectra[..., : length // 3]) ** 2
-    if not len(starts):
-        return starts, power
     return (starts + length / 2) / traces.rate, np.log1p(power / noise_floor(power, 64) / 3)
 
 
@@ -188,12 +193,12 @@ def _focus(traces: _Traces, course: Course | None) -> float:
 
 def _sharpness(traces: _Traces, course: Course | None) -> float:
     """The power of the lines over that of the noise, in spectra of 64 turns."""
-    values = _steadied(traces, course)
-    parts = max(1, round(traces.seconds * traces.shaft_hz / 64))
-    length = scipy.fft.prev_fast_len(values.shape[1] // parts, real=True)
-    values = values[:, : parts * length].reshape(2, parts, length)
+    samples, parts = traces.values.shape[1], max(1, round(traces.seconds * traces.shaft_hz / 64))
+    length = scipy.fft.prev_fast_len(samples // parts, real=True)
+    parts = min(parts, _MAX_FRAMES // 8)
+    values = _excerpts(traces, course, np.linspace(0, samples - length, parts, dtype=int), length)
     spectra = scipy.fft.rfft(values * np.hanning(length).astype(np.float32), 2 * length)
-    power = (np.abs(spectra[..., : length // 3]) ** 2).mean(1)
+    power = (np.abs(spectra[..., : length // 3]) ** 2).mean(0)
     height = np.log(power / noise_floor(power, 256, parts) + 1e-9)
     peaks = (power[:, 1:-1] > power[:, :-2]) & (power[:, 1:-1] > power[:, 2:])
     chance = np.log(1 + 4 / np.sqrt(parts))

@@ -121,7 +121,10 @@ def test_two_faults_are_reported_as_two():
 def test_the_fault_is_given_to_its_own_bearing_and_channel():
     fan = record("inner", orders=fault_orders(13, 9, 46))
     bearings = [Bearing("drive", PUMP.orders), Bearing("fan", fan.orders)]
-    others = Channel("y", fan.signal, fan.sample_rate), Channel("z", 0 * fan.signal, fan.sample_rate)
+    others = (
+        Channel("y", fan.signal, fan.sample_rate),
+        Channel("z", 0 * fan.signal, fan.sample_rate),
+    )
     verdict = judged(record("normal").with_bearings(bearings), channel="x", other_channels=others)
     assert [(f.fault, f.bearing, f.channel) for f in verdict.faults] == [("inner", "fan", "y")]
     assert any("channel z is left out" in each for each in verdict.reasons)
