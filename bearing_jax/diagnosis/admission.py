@@ -26,7 +26,12 @@ def admit(recording: Recording, network: "Preprocessing | None" = None) -> Admis
     """For the bundled model, or for a trained network that needs this of its input."""
     checked = [(each, *_check(each, network)) for each in recording.channels]
     usable = [each for each, problems, _ in checked if not problems]
-    texts = dict.fromkeys(text for *_, warnings in checked for text in warnings)
+    shared = set.intersection(*(set(warnings) for *_, warnings in checked))
+    texts = dict.fromkeys(
+        text if text in shared else f"channel {each.channel}: {text}"
+        for each, _, warnings in checked
+        for text in warnings
+    )
     notes = [because(Why.NOTE, text=text) for text in texts]
     if not usable:
         return Admission(None, checked[0][1], notes)

@@ -48,4 +48,5 @@ def class_probabilities(faults: Array, unseen: float) -> Array:
     places = np.arange(len(FAULTS))
     is_ahead = (faults > faults[:, None]) | (faults == faults[:, None]) & (places < places[:, None])
     shares, none = faults * xp.where(is_ahead, 1 - faults, 1).prod(1), (1 - faults).prod()
-    return xp.concat([none[None] * (1 - unseen), shares + none * unseen / len(FAULTS)])
+    hidden = (1 - faults) ** 2 + 1e-9  # One that makes lines is not among them.
+    return xp.concat([none[None] * (1 - unseen), shares + none * unseen * hidden / hidden.sum()])

@@ -25,6 +25,8 @@ MAINS_HZ = (50, 60, 100, 120, 300, 360)
 """The supply, the magnetic pull at twice it, and a rectifier's ripple at six times."""
 MAINS_DRIFT = 0.002
 _LOWEST_ORDER = 0.12
+_NEAR_THE_SHAFT = 0.04
+_MOST_TEETH = 30
 _MAX_COMBS = 12
 _FAINTEST = 0.02
 _SIDEBANDS = np.array([k for k in range(-9, 10) if k])
@@ -114,7 +116,7 @@ class Sorter:
         places = trials[:, None, None] * HARMONICS[:3, None] + sides
         depth = pick(clear, self._find(places, clear.max(1, initial=0)))
         is_whole = (depth > 0).mean((1, 2)) > _MOST
-        return float((depth.sum((1, 2)) * is_whole).max(initial=0))
+        return float(depth.sum((1, 2))[is_whole].max(initial=0))
 
     def take_rest(self, bearings: Sequence[FaultOrders]) -> list[Comb]:
         """From the deepest down. The bearings only say which of some sidebands is the middle."""
@@ -143,7 +145,7 @@ class Sorter:
         trials = np.concatenate([[(lowest + highest) / 2], orders, orders / 2])
         trials = trials[(trials >= lowest) & (trials <= highest)]
         found = self._find(trials[:, None] * HARMONICS, self._left.max(1))
-        clarity = pick(self._lines.clarity * (self._left > 0), found)
+        clarity = pick(np.where(self._left > 0, self._lines.clarity, 0), found)
         best = (np.log1p(clarity / CLEAR).sum(1) * self.weights).max(1).argmax()
         return self._comb(Cause.UNEXPLAINED, float(trials[best]))
 
@@ -224,7 +226,7 @@ class Sorter:
 
     def _fundamental(self, order: float, band: int, expected: Sequence[float]) -> float:
         """The lowest comb of which a line is a tooth, if its other teeth are there too."""
-        tooth = np.arange(2, min(order / _LOWEST_ORDER, 30))
+        tooth = np.arange(2, min(order / _LOWEST_ORDER, _MOST_TEETH))
         if not len(tooth):
             return order
         spacing = order / tooth
@@ -235,7 +237,7 @@ class Sorter:
         is_comb = there[:, 0] & there[:, 1] & (there[:, 2:].sum(1) >= 2)
         is_comb[0] |= share[0, 0] > enough or share[0, :2].min() > enough / 2
         # A fault's sidebands are one order apart, and are no comb of their own.
-        is_comb &= np.abs(spacing - 1) > 0.04
+        is_comb &= np.abs(spacing - 1) > _NEAR_THE_SHAFT
         return float(spacing[is_comb][-1]) if is_comb.any() else order
 
     def _refined(self, order: float, band: int) -> float:

@@ -25,6 +25,11 @@ _SHARES = {"inner": 0.45, "outer": 0.45, "ball": 0.1}
 """Of the faults whose lines show, roughly."""
 _OTHER_DENSITY = 0.004
 """Of deep impacts that are no bearing's, on the scale of `order_densities`."""
+_BALL_YIELDS = 0.2
+_MISNAMED = 0.05
+"""The chance that impacts are from another bearing than the one whose designation is given."""
+_SPLIT_ODDS = {"inner": (0.01, 6), "ball": (0, 30)}
+"""The least and the most that sidebands say for a fault, against one on the outer race."""
 _SPLIT = 0.04
 """Sidebands of this share speak neither for nor against a fault that passes through the load."""
 
@@ -52,6 +57,8 @@ class Family:
     bearing: str | None = None
     expected: float | None = None
     """The order that the bearing's geometry gives the fault."""
+    match: float = 0.0
+    """The probability that it is that fault by its order alone, if it is damage."""
     probability: float = 0.0
     """That it is that fault."""
     scattered: float = 0.0
@@ -107,7 +114,7 @@ def _weighed(family: Family, weights: Weights | None) -> Family:
     found = (
         is_damage * fits if family.expected else is_damage
     )  # Without a geometry, `_guess` fits it.
-    return replace(family, probability=family.probability * float(found))
+    return replace(family, probability=family.match * float(found))
 
 
 class _Scene:
@@ -136,14 +143,11 @@ class _Scene:
             if fault != "ball"
         }
         rest = sorter.take_rest([each.orders for each in bearings if each.orders])
-        rest = [
-            each._replace(cause=Cause.SHAFT) if self._is_in_step(each) else each for each in rest
-        ]
+        rest = [each._replace(cause=self._cause(each)) for each in rest]
         self._combs = [*shaft, *mains, *rest]
         self._free = [each for each in rest if each.cause is Cause.UNEXPLAINED]
 
     def candidates(self) -> Iterator[Family]:
-        """Their probabilities are those of the match alone, and are yet to be weighed."""
         for bearing, fault, expected in self._expected:
             matches = [c for c in self._free if self._best_match(c.order) == (bearing, fault)]
             lowest, highest = (expected * (1 + each / 2) for each in limits.SLIP[fault])
@@ -151,13 +155,13 @@ class _Scene:
             slip = self._slip(comb.order, fault, expected)
             cage = bearing.orders.ftf * comb.order / expected if bearing.orders else 0
             found = self._candidate(comb, fault, slip, cage)
-            share = 0.0 if self._is_in_step(comb) else 1.0
+            share = 1.0 if self._cause(comb) is Cause.UNEXPLAINED else 0.0
             found = replace(found, scattered=self._scattered.get(expected, 0.0))
-            yield replace(found, bearing=bearing.name, expected=expected, probability=share)
-        unknown = [each for each in self._bearings if not each.orders]
-        for comb in self._free if unknown or not self._bearings else ():
+            yield replace(found, bearing=bearing.name, expected=expected, match=share)
+        unknown = [each for each in self._bearings or (None,) if not (each and each.orders)]
+        for comb in self._free if unknown else ():
             if comb.order > LOWEST_FAULT_ORDER and not self._best_match(comb.order):
-                yield max((self._guess(comb, each) for each in unknown or [None]), key=_rank)
+                yield max((self._guess(comb, each) for each in unknown), key=lambda f: f.match)
 
     def families(self, candidates: Sequence[Family]) -> Iterator[Family]:
         likely = {each.order: each for each in candidates if each.probability > limits.SUSPECTED}
@@ -169,6 +173,19 @@ class _Scene:
             if match := self._best_match(comb.order):
                 family = replace(family, bearing=match[0].name, fault=match[1])
             yield family
+
+    def _cause(self, comb: Comb) -> Cause:
+        if self._is_in_step(comb):
+            return Cause.SHAFT
+        return Cause.MAINS if self._is_a_drives(comb) else comb.cause
+
+    def _is_a_drives(self, comb: Comb) -> bool:
+        """A motor's field pulls smoothly, twice a cycle of its supply, and runs a little ahead."""
+        poles = 2 * round(comb.order / 2)
+        weighted = comb.depth * self._sorter.weights
+        first, *others = weighted[:, weighted.sum(0).argmax()]
+        is_ahead = 0 < poles <= limits.MOST_POLES and 0 < comb.order / poles - 1 < limits.MOTOR_SLIP
+        return is_ahead and sum(others) < limits.SMOOTH * first
 
     def _is_in_step(self, comb: Comb) -> bool:
         """With the shaft, or with the stated speed, which may be that of its driver."""
@@ -186,13 +203,13 @@ class _Scene:
 
     def _slip(self, order: float, fault: str, expected: float) -> float:
         """As a share of the most that is allowed."""
-        slip = order / expected - 1
-        return abs(slip) / (abs(limits.SLIP[fault][int(slip > 0)]) + self._error)
+        slip, (below, above) = order / expected - 1, limits.SLIP[fault]
+        return abs(slip) / ((above if slip > 0 else -below) + self._error)
 
     def _best_match(self, order: float) -> tuple[Bearing, str] | None:
         """A line is one fault's. Balls fail less often than races, so they yield a little."""
         slips = [
-            (slip + (0.2 if fault == "ball" else 0), at)
+            (slip + (_BALL_YIELDS if fault == "ball" else 0), at)
             for at, (_, fault, expected) in enumerate(self._expected)
             if (slip := self._slip(order, fault, expected)) <= 1
         ]
@@ -201,16 +218,25 @@ class _Scene:
     def _guess(self, comb: Comb, bearing: Bearing | None) -> Family:
         """The likeliest fault over all the geometries that the bearing may have."""
         cages = [each.order for each in self._combs if _CAGE[0] < each.order < _CAGE[1]]
-        by_shaft = (self._sorter.sidebands_of(comb, 1) + 0.004) / _SPLIT
-        by_cage = (self._sorter.sidebands_of(comb, cages[0]) if cages else 0) / _SPLIT
+        cage = cages[0] if cages else 0
         # An inner race and a ball pass through the load. An outer race seldom does.
-        split = {"inner": min(by_shaft**2, 6), "outer": 1, "ball": min(by_cage**2, 30)}
-        density = order_densities(bearing.designation if bearing else None, comb.order)
-        odds = {fault: _SHARES[fault] * density[fault] * split[fault] for fault in FAULTS}
+        split = {"outer": 1.0}
+        for fault, spacing in (("inner", 1), ("ball", cage)):
+            sidebands = self._sorter.sidebands_of(comb, spacing)
+            split[fault] = np.clip((sidebands / _SPLIT) ** 2, *_SPLIT_ODDS[fault])
+        density = common = order_densities(None, comb.order)
+        if bearing and bearing.designation:
+            own = order_densities(bearing.designation, comb.order)
+            density = {each: own[each] + _MISNAMED * common[each] for each in FAULTS}
+        odds = {each: _SHARES[each] * density[each] * split[each] for each in FAULTS}
         fault = max(odds, key=odds.__getitem__)
-        found = self._candidate(comb, fault, 0, cages[0] if cages else 0)
-        share = odds[fault] / (sum(odds.values()) + _OTHER_DENSITY) if found.is_impacts else 0.0
-        return replace(found, bearing=bearing.name if bearing else None, probability=share)
+        found = self._candidate(comb, fault, 0, cage)
+        share = float(odds[fault] / (sum(odds.values()) + _OTHER_DENSITY))
+        channel = self._channel
+        is_sharp = channel.spectra.kurtosis.max() > limits.SHARP or channel.floor_share > 1 / 2
+        if not (found.is_impacts and is_sharp):
+            share = min(share, limits.SMOOTH_MATCH)
+        return replace(found, bearing=bearing.name if bearing else None, match=share)
 
     def _candidate(self, comb: Comb, fault: str, slip: float, cage: float) -> Family:
         others = [each for each in self._combs if each is not comb]

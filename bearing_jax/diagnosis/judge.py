@@ -14,7 +14,7 @@ from bearing_jax.diagnosis.baseline import compare
 from bearing_jax.diagnosis.bundled import Weights
 from bearing_jax.diagnosis.evidence import gather_evidence
 from bearing_jax.diagnosis.explanation import explain
-from bearing_jax.diagnosis.familiar import most_familiar
+from bearing_jax.diagnosis.familiar import most_familiar, with_known_facts
 from bearing_jax.diagnosis.measurement import Measurement, measure
 from bearing_jax.diagnosis.reasons import Reason, Why, because
 from bearing_jax.diagnosis.speed import SpeedSource
@@ -44,10 +44,14 @@ def judge(
     usable, problems, notes = admit(recording, model.preprocessing if model else None)
     if usable is None:
         return refusal(model, recording.name, problems, notes, recording)
+    if model is not None and not model.simulated:
+        usable, own = with_known_facts(model.familiar, usable), usable
+        notes += [] if usable is own else [because(Why.RUNS_FACTS)]
     measured = measure(usable)
     explained = explain(measured, usable.bearings, weights)
     compared = compare(measured, explained, baseline) if baseline else None
-    case = rules.Case(measured, explained, compared)
+    lacks_a_channel = len(usable.channels) < len(recording.channels)
+    case = rules.Case(measured, explained, compared, lacks_a_channel)
     decision = physics = rules.decide(case)
     windows = np.array([list(physics.probabilities.values())])
     if model is not None:
@@ -59,6 +63,8 @@ def judge(
     if model is not None and model.simulated:
         notes.append(because(Why.SIMULATED_MODEL))
     reasons, shares = (*decision.reasons, *notes), decision.probabilities
+    if not recording.other_channels:  # Its name would tell nothing.
+        reasons = tuple(Reason(why, details | {"channel": None}) for why, details in reasons)
     is_settled = measured.speed.source is not SpeedSource.UNSETTLED and not measured.speed.rival
     faults = case.faults if physics.outcome is rules.Outcome.FAULT else []
     verdict = Verdict(

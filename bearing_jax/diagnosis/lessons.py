@@ -29,8 +29,8 @@ IMS_SOUND, IMS_FAULTY = range(528), range(549, 982)
 """Snapshots. The run has no labels: its outer race's line leaves its early range at 540, and the
 machine is stopped in the last two."""
 
-_SIMULATED = 1500
-_PER_RIG = 400
+_SIMULATED = 1000
+_PER_RIG = 240
 _TWO_FAULTS = 0.25
 _LOOKALIKES = 0.03
 """The share of sound machines that get another's impacts near one of their fault orders."""
@@ -125,4 +125,4 @@ def _excerpt(rng: Rng, site: Site) -> Site:
 
 
 def _any(rng: Rng, options: Sequence[tuple[Recording, Site]]) -> tuple[Recording, Site]:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]

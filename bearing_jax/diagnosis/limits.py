@@ -34,6 +34,11 @@ UNSETTLED_ERROR = 0.006
 """Added to the slip and to the width of the shaft's lines, when those do not confirm the speed."""
 IN_STEP = 0.003
 """Impacts this near to a multiple of the shaft's speed are the shaft's, unless they slip."""
+MOTOR_SLIP = 0.04
+MOST_POLES = 8
+SMOOTH = 0.6
+"""A comb whose later lines have less than this share of its first one's depth is a swell. A little
+above an even order, it is a motor's field."""
 
 # Naming
 
@@ -41,8 +46,11 @@ NAMED = 0.9
 """The probability that a name needs."""
 SUSPECTED = 0.3
 """From this probability up, a fault's lines rule out `normal`."""
+SHARP = 1.35
+SMOOTH_MATCH = 0.4
+"""With no geometry, only impacts of this kurtosis are named. Others match at most this well."""
 SCATTERED = 0.18
-"""So does this depth, spread over most of a race's first harmonics and their sidebands."""
+"""This depth, spread over most of a race's first harmonics and sidebands, rules out `normal`."""
 UNSEEN = 0.1
 UNSEEN_IN_DOUBT = 0.6
 """The chance of a fault that makes no lines: where `normal` is earned, and where it is not."""

@@ -1,6 +1,7 @@
 """Measures a recording once: its speed, and each channel's spectra. It knows nothing of faults."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,14 +14,14 @@ from bearing_jax.dsp.band import filled_hz, floor_share
 from bearing_jax.dsp.lines import pick
 from bearing_jax.dsp.lock import slips
 from bearing_jax.dsp.profile import Profile, profile
-from bearing_jax.dsp.tachometer import read_tachometer
-from bearing_jax.dsp.tracking import follow
-from bearing_jax.physics.kinematics import FAULTS
+from bearing_jax.dsp.tachometer import Reading, read_tachometer
+from bearing_jax.dsp.tracking import Tracking, follow
+from bearing_jax.physics.kinematics import FAULTS, FaultOrders
 
-TOP_ORDER = 40
-"""Envelope spectra reach this order, or five harmonics of the bearing's fastest fault."""
+_TOP_ORDER = 40
 _FOLLOWED_SECONDS = 1.5
 """A machine's inertia holds its speed through a shorter recording."""
+_SHAFT_ORDERS = 12
 _MISJUDGED = 1.3
 """Bands chosen for a speed that is out by more than this factor are chosen again."""
 _WHOLE_ORDERS = np.arange(3, 17)
@@ -49,6 +50,8 @@ class Measurement:
     seconds: float
     channels: tuple[ChannelMeasurement, ...]
     stated_rpm: float | None = None
+    is_blurred: bool = False
+    """Whether lines move with a speed that could not be followed."""
     tachometer_failed: bool = False
 
     @property
@@ -60,15 +63,36 @@ class Measurement:
         return next((each for each in self.channels if each.name == name), self.channels[0])
 
 
+def top_order(bearings: Iterable[FaultOrders]) -> float:
+    """How far envelope spectra reach: past five harmonics of the fastest fault."""
+    return max([_TOP_ORDER, *(5.5 * each.strikes(fault) for each in bearings for fault in FAULTS)])
+
+
 def measure(recording: Recording) -> Measurement:
     """Of a recording whose channels have all passed `screen`."""
+    if (tachometer := recording.tachometer) is None:
+        return _measure(recording, None)
+    signal, rate, pulses, _, unit = tachometer
+    seconds = len(recording.signal) / recording.sample_rate
+    reading = read_tachometer(np.asarray(signal), rate, pulses, unit, seconds)
+    if reading is None:
+        return replace(_measure(recording, None), tachometer_failed=True)
+    measured = _measure(recording, reading)
+    if not measured.speed.is_shown:
+        # An unplugged tachometer can pick up the mains, and look like a steady shaft.
+        alone = _measure(recording, None)
+        if alone.speed.is_shown and not alone.speed.rival:
+            return replace(alone, tachometer_failed=True)
+    speed, slack = measured.speed, 1 + 2 * limits.NAMEPLATE_ERROR
+    if recording.rpm and not speed.lowest / slack < recording.rpm < speed.highest * slack:
+        return replace(measured, speed=speed._replace(rival=recording.rpm))
+    return measured
+
+
+def _measure(recording: Recording, reading: Reading | None) -> Measurement:
     channels, known = recording.channels, stated(recording)
     seconds = len(recording.signal) / recording.sample_rate
-    reading = None
-    if tachometer := recording.tachometer:
-        signal, rate, pulses, _, unit = tachometer
-        reading = read_tachometer(np.asarray(signal), rate, pulses, unit, seconds)
-    course = reading.course if reading else _followed(channels, known, seconds)
+    course, is_lost = Tracking(reading.course) if reading else _followed(channels, known, seconds)
     pace = np.percentile(course.pace(), [2, 98]) if course else np.ones(2)
     if reading and reading.hertz:
         known = about(reading.hertz, limits.NAMEPLATE_ERROR, SpeedSource.TACHOMETER)
@@ -77,13 +101,12 @@ def measure(recording: Recording) -> Measurement:
         lowest, highest = known.lowest / pace[1], known.highest / pace[0]
         known = Statement(lowest, highest, None, SpeedSource.UNSETTLED)
 
-    strikes = [b.orders.strikes(f) for b in recording.bearings if b.orders for f in FAULTS]
-    top = max([TOP_ORDER, *(5.5 * each for each in strikes)])
+    top = top_order(each.orders for each in recording.bearings if each.orders)
 
     def spectra_at(hertz: float, top_hz: float) -> list[Spectra]:
         return [measure_spectra(c.signal, c.sample_rate, course, hertz, top_hz) for c in channels]
 
-    spectra = spectra_at(known.middle, max(top * known.middle, 12 * known.highest))
+    spectra = spectra_at(known.middle, max(top * known.middle, _SHAFT_ORDERS * known.highest))
     speed = settle(spectra, known)
     hertz = speed.rpm / 60
     if not 1 / _MISJUDGED < hertz / known.middle < _MISJUDGED:
@@ -100,14 +123,18 @@ def measure(recording: Recording) -> Measurement:
         for channel, own in zip(channels, spectra, strict=True)
     )
     speed = speed._replace(lowest=float(pace[0] * speed.rpm), highest=float(pace[1] * speed.rpm))
-    return Measurement(speed, seconds, measured, recording.rpm, bool(tachometer and not reading))
+    return Measurement(speed, seconds, measured, recording.rpm, is_lost)
 
 
-def _followed(channels: tuple[Recording, ...], known: Statement, seconds: float) -> Course | None:
-    if seconds < _FOLLOWED_SECONDS:
-        return None
-    courses = (follow(each.signal, each.sample_rate, known.middle) for each in channels)
-    return next(filter(None, courses), None)
+def _followed(channels: tuple[Recording, ...], known: Statement, seconds: float) -> Tracking:
+    """By the first channel that shows a course."""
+    is_lost = False
+    for each in channels if seconds >= _FOLLOWED_SECONDS else ():
+        tracking = follow(each.signal, each.sample_rate, known.middle)
+        if tracking.course:
+            return tracking
+        is_lost |= tracking.is_lost
+    return Tracking(None, is_lost)
 
 
 def _slipping(

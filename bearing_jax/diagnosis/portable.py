@@ -17,7 +17,7 @@ from bearing_jax.diagnosis.features import (
     sideband_places,
     sideband_share,
 )
-from bearing_jax.diagnosis.measurement import TOP_ORDER
+from bearing_jax.diagnosis.measurement import top_order
 from bearing_jax.diagnosis.shaft import HARMONIC_WEIGHTS, line_evidence
 from bearing_jax.dsp.band import floor_share
 from bearing_jax.dsp.envelopes import (
@@ -44,7 +44,7 @@ def signal_probabilities(
     signal = signal[: scipy.fft.prev_fast_len(len(signal), real=True)]
     seconds, shaft_hz = len(signal) / sample_rate, rpm / 60
     step = 1 / seconds / POINTS_PER_BIN
-    top = max(TOP_ORDER, *(5.5 * orders.strikes(fault) for fault in FAULTS)) * shaft_hz
+    top = top_order([orders]) * shaft_hz
     bands, spectrum = choose_bands(sample_rate / 2, shaft_hz), faded_spectrum(signal)
     power, kurtosis = envelopes(spectrum, seconds, bands, shaft_hz, min(top, sample_rate / 2))
     after = spectrum + 0 * power[-1, 0]  # One FFT at a time, as in `envelopes`.

@@ -57,11 +57,7 @@ class Example(NamedTuple):
 def examples_of(lesson: Lesson, found: Iterable[Family]) -> Iterator[Example]:
     for each in found:
         is_fault = each.fault in conditions_in(lesson.recording.label or "")
-        if (
-            each.features
-            and each.probability
-            and not (is_fault and each.features.clarity < _VISIBLE)
-        ):
+        if each.features and each.match and not (is_fault and each.features.clarity < _VISIBLE):
             yield Example(each.features, is_fault, lesson.source, lesson.rig)
 
 
@@ -72,7 +68,7 @@ def gather_examples(taught: Iterable[Lesson]) -> list[Example]:
     return [example for each in found for example in examples_of(*each)]
 
 
-def fit(examples: list[Example], sources: Collection[Source] = Source) -> Weights:
+def fit(examples: list[Example], sources: Collection[Source] = tuple(Source)) -> Weights:
     """One pair of regressions for each rig, which sees none of that rig's recordings."""
     used = ([each for each in examples if each.source in sources and each.rig != r] for r in RIGS)
     pairs = np.array([_fit_pair(each) for each in used], np.float32)
@@ -104,7 +100,7 @@ def _fit_pair(examples: list[Example]) -> np.ndarray:
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    trained = fit(gather_examples(lessons(Path(sys.argv[1]))))
+    trained: dict = fit(gather_examples(lessons(Path(sys.argv[1]))))
     with replacing(WEIGHTS_FILE) as file:
         np.savez(file, **trained)
     print(f"Wrote {WEIGHTS_FILE}.")

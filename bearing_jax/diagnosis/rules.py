@@ -32,6 +32,7 @@ class Case:
     measurement: Measurement
     explanation: Explanation
     comparison: Comparison | None = None
+    lacks_a_channel: bool = False
 
     @property
     def faults(self) -> list[Family]:
@@ -84,6 +85,8 @@ def _no_speed(case: Case) -> Reasons:
     speed = case.measurement.speed
     if speed.is_guess:
         yield because(Why.NO_SPEED)
+        impacts = [each for each in case.explanation.families if each.is_impacts]
+        yield from (_about(Why.IMPACTS_IN_HERTZ, each) for each in impacts[:1])
     elif speed.rival:
         yield because(Why.OTHER_SPEED, rpm=speed.rpm, rival=speed.rival)
 
@@ -101,7 +104,8 @@ def _slow_impacts(case: Case) -> Reasons:
 def _faint_fault(case: Case) -> Reasons:
     for each in case.new(case.explanation.candidates):
         if limits.SUSPECTED < each.probability < limits.NAMED:
-            yield _about(Why.FAINT_FAULT, each)
+            lacks_geometry = not each.expected and each.is_impacts
+            yield _about(Why.NO_GEOMETRY if lacks_geometry else Why.FAINT_FAULT, each)
 
 
 def _scattered_lines(case: Case) -> Reasons:
@@ -133,10 +137,26 @@ def _irregular_impacts(case: Case) -> Reasons:
         return
     for channel in case.measurement.channels:
         families = [each for each in case.explanation.families if each.channel == channel.name]
-        periodic = sum(each.weight for each in families if each.weight > limits.BROAD)
+        periodic = sum(each.weight for each in families if _accounts_for_impacts(each))
         if channel.spectra.kurtosis[View.RANDOM] > limits.IMPULSIVE + limits.EXPLAINED * periodic:
             yield because(Why.IRREGULAR_IMPACTS, channel=channel.name)
             return
+
+
+def _accounts_for_impacts(family: Family) -> bool:
+    """Most machines swell once a turn, without any impacts."""
+    is_deep = family.is_impacts or (family.weight > limits.BROAD and family.order > 1)
+    return is_deep and (family.is_impacts or family.cause in (Cause.SHAFT, Cause.MAINS))
+
+
+def _blurred(case: Case) -> Reasons:
+    if case.measurement.is_blurred:
+        yield because(Why.BLURRED)
+
+
+def _dead_channel(case: Case) -> Reasons:
+    if case.lacks_a_channel:
+        yield because(Why.DEAD_CHANNEL)
 
 
 def _changed(case: Case) -> Reasons:
@@ -179,8 +199,10 @@ RULES: tuple[tuple[Callable[[Case], Reasons], Outcome], ...] = (
     (_other_impacts, Outcome.DOUBT),
     (_impacts_taken_for_the_shaft, Outcome.DOUBT),
     (_irregular_impacts, Outcome.DOUBT),
+    (_blurred, Outcome.DOUBT),
     (_changed, Outcome.DOUBT),
     (_lone_tone, Outcome.BLIND),
+    (_dead_channel, Outcome.BLIND),
     (_narrow_band, Outcome.BLIND),
     (_few_turns, Outcome.BLIND),
     (_nothing_seen, Outcome.NORMAL),

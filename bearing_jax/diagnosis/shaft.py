@@ -24,7 +24,7 @@ _CARRIERS = 3
 _SAME_SPEED = 0.012
 
 
-class Comb(NamedTuple):
+class ShaftComb(NamedTuple):
     hertz: float
     support: float
     """About the number of plain lines that speak for it."""
@@ -34,7 +34,7 @@ class Comb(NamedTuple):
     """Whether the clearest lines have plain sidebands at this spacing."""
 
 
-def shaft_combs(channels: Sequence[Spectra], lowest: float, highest: float) -> list[Comb]:
+def shaft_combs(channels: Sequence[Spectra], lowest: float, highest: float) -> list[ShaftComb]:
     """The speeds within a range, in Hz, that lines speak for, with the best first."""
     all_lines = [each for channel in channels for each in (channel.tones, channel.lines)]
     hertz = np.concatenate([_seeds(each, lowest, highest) for each in all_lines])
@@ -44,12 +44,12 @@ def shaft_combs(channels: Sequence[Spectra], lowest: float, highest: float) -> l
     sidebands = np.max([_sidebands(channel.lines, hertz) for channel in channels], 0)
     support = sidebands + np.max([_support(channel, hertz) for channel in channels], 0)
     depth = np.max([_depth(channel.lines, hertz) for channel in channels], 0)
-    combs: list[Comb] = []
+    combs: list[ShaftComb] = []
     same = _SAME_SPEED + all_lines[0].resolution / hertz / 2
     for at in np.argsort(-support)[:_SEEDS]:
         if all(abs(hertz[at] / each.hertz - 1) > same[at] for each in combs):
             is_impacts, splits_lines = bool(depth[at] > _DEEP), bool(sidebands[at] > 1)
-            combs.append(Comb(float(hertz[at]), float(support[at]), is_impacts, splits_lines))
+            combs.append(ShaftComb(float(hertz[at]), float(support[at]), is_impacts, splits_lines))
     return combs
 
 

@@ -8,12 +8,14 @@ from typing import NamedTuple
 from bearing_jax.data.recording import Recording
 from bearing_jax.diagnosis import limits
 from bearing_jax.diagnosis.combs import LOWEST_FAULT_ORDER
-from bearing_jax.diagnosis.shaft import Comb, shaft_combs
+from bearing_jax.diagnosis.shaft import ShaftComb, shaft_combs
 from bearing_jax.diagnosis.spectra import Spectra
 
 _MEASURED_SLACK = 0.002
 """Added to any tolerance: a logger's clock and a reading's last digit are not exact."""
+_WIDE_RANGE = 2.5
 _TIE = 0.9
+"""A second speed with this share of the best one's support leaves the speed in doubt."""
 _OTHER_SPEEDS = (0.4, 2.5)
 """Where a wrongly stated speed is looked for, as multiples of it."""
 
@@ -37,6 +39,8 @@ class Speed(NamedTuple):
     """Whether nothing but a range stands behind an unsettled speed."""
     rival: float | None = None
     """Another speed that the shaft's lines show better, or as well."""
+    is_shown: bool = False
+    """Whether the shaft's lines are there."""
     is_searched: bool = False
     """Whether it was picked from a wide range, where a fault's comb can pass for the shaft's."""
 
@@ -73,15 +77,15 @@ def about(hertz: float, error: float, source: SpeedSource) -> Statement:
 
 
 def settle(channels: Sequence[Spectra], known: Statement) -> Speed:
-    combs = shaft_combs(channels, known.lowest, known.highest)
+    combs, is_shown = shaft_combs(channels, known.lowest, known.highest), False
     if known.likeliest is None:
         return _from_range(combs, known)
     likeliest = known.likeliest
 
-    def distance(comb: Comb) -> float:
+    def distance(comb: ShaftComb) -> float:
         return abs(comb.hertz / likeliest - 1)
 
-    def weighed(comb: Comb) -> float:
+    def weighed(comb: ShaftComb) -> float:
         return comb.support * math.exp(-((distance(comb) / limits.NAMEPLATE_ERROR) ** 2) / 2)
 
     if known.source is SpeedSource.TACHOMETER:
@@ -89,7 +93,7 @@ def settle(channels: Sequence[Spectra], known: Statement) -> Speed:
         if any(
             distance(each) < _MEASURED_SLACK and each.support > limits.SHAFT_SEEN for each in combs
         ):
-            combs = []
+            combs, is_shown = [], True
         combs = [each for each in combs if each.support > limits.SHAFT_PLAIN]
     best = max(combs, key=weighed, default=None)
     if best and best.support > limits.SHAFT_SEEN * (
@@ -100,7 +104,9 @@ def settle(channels: Sequence[Spectra], known: Statement) -> Speed:
         hertz, source, support = likeliest, known.source, 0.0
     is_checked = known.source is not SpeedSource.TACHOMETER and support < limits.SHAFT_PLAIN
     rival = _denial(channels, hertz, support) if is_checked else None
-    return Speed(60 * hertz, source, 60 * hertz, 60 * hertz, rival=rival)
+    return Speed(
+        60 * hertz, source, 60 * hertz, 60 * hertz, rival=rival, is_shown=is_shown or support > 0
+    )
 
 
 def _denial(channels: Sequence[Spectra], hertz: float, support: float) -> float | None:
@@ -108,14 +114,14 @@ def _denial(channels: Sequence[Spectra], hertz: float, support: float) -> float 
     for other in shaft_combs(channels, *(hertz * each for each in _OTHER_SPEEDS))[:1]:
         multiple = other.hertz / hertz
         # A motor's supply runs a little off a multiple of its speed.
-        is_harmonic = abs(multiple - round(multiple)) < 0.03 * multiple
+        is_harmonic = abs(multiple - round(multiple)) < limits.MOTOR_SLIP * multiple
         is_plain = other.support > max(limits.SHAFT_PLAIN, 2 * support)
         if is_plain and not is_harmonic and (other.splits_lines or not other.is_impacts):
             return 60 * other.hertz
     return None
 
 
-def _from_range(combs: list[Comb], known: Statement) -> Speed:
+def _from_range(combs: list[ShaftComb], known: Statement) -> Speed:
     if not combs or combs[0].support < 2 * limits.SHAFT_SEEN:
         rpm = 60 * known.middle
         return Speed(rpm, SpeedSource.UNSETTLED, rpm, rpm, is_guess=True)
@@ -123,14 +129,16 @@ def _from_range(combs: list[Comb], known: Statement) -> Speed:
     best, *others = [each for each in combs if not _may_be_a_fault(each, combs)]
     rival = next((60 * each.hertz for each in others if each.support > _TIE * best.support), None)
     rpm = 60 * best.hertz
-    is_searched = known.highest > 2.5 * known.lowest
-    return Speed(rpm, SpeedSource.SIGNAL, rpm, rpm, rival=rival, is_searched=is_searched)
+    is_searched = known.highest > _WIDE_RANGE * known.lowest
+    return Speed(
+        rpm, SpeedSource.SIGNAL, rpm, rpm, rival=rival, is_shown=True, is_searched=is_searched
+    )
 
 
-def _may_be_a_fault(comb: Comb, combs: list[Comb]) -> bool:
+def _may_be_a_fault(comb: ShaftComb, combs: list[ShaftComb]) -> bool:
     """Impacts make the clearest comb of all. They are no shaft if a slower one could carry them."""
 
-    def carries(shaft: Comb) -> bool:
+    def carries(shaft: ShaftComb) -> bool:
         order = comb.hertz / shaft.hertz
         is_geared = abs(2 * order / max(round(2 * order), 1) - 1) < limits.IN_STEP
         return order > LOWEST_FAULT_ORDER and not is_geared and shaft.support > comb.support / 3

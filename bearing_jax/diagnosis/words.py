@@ -57,12 +57,26 @@ _WORDS: dict[Why, tuple[str, str]] = {
         "Give the speed with --rpm, or record a tachometer and give --tachometer.",
     ),
     Why.OTHER_SPEED: (
-        "the speed is in doubt: the shaft's lines speak for {rival:.0f} rpm against {rpm:.0f} rpm",
-        "Measure the speed of the shaft that this bearing carries, and give it with --rpm.",
+        "the speed is in doubt: there are grounds for {rival:.0f} rpm as well as {rpm:.0f} rpm",
+        "Measure the speed of the shaft that this bearing carries, and give it with --rpm. "
+        "With a tachometer, check --pulses.",
     ),
     Why.FAINT_FAULT: (
         f"there are signs of a fault on {{part}}{{of_bearing}}, at {_RATE}, but too few to be sure",
         "Record for longer, with the sensor fixed to the bearing's housing. " + _RECORD_AGAIN,
+    ),
+    Why.IMPACTS_IN_HERTZ: (
+        "there are deep impacts at {hertz:.1f} Hz{on_channel}, which may be a bearing's",
+        _GIVE_FACTS,
+    ),
+    Why.BLURRED: (
+        "there are impacts whose rate keeps changing, and the speed could not be followed",
+        "Record at a steady speed, or record a tachometer and give --tachometer.",
+    ),
+    Why.DEAD_CHANNEL: ("no fault is seen, but not every channel could be judged", _CHECK_SENSOR),
+    Why.NO_GEOMETRY: (
+        f"impacts repeat {_RATE}, most likely from a fault on {{part}}",
+        "Give the bearing's geometry or its orders, from its maker's data sheet, to be sure.",
     ),
     Why.SCATTERED_LINES: (
         "many faint lines{on_channel} follow the bearing's own rates, as from early wear",
@@ -141,7 +155,7 @@ _WORDS: dict[Why, tuple[str, str]] = {
     Why.SPEED_UNCONFIRMED: ("the signal does not show the speed, so {rpm:.0f} rpm is taken", ""),
     Why.SPEED_FOLLOWED: ("the speed ran between {lowest:.0f} and {highest:.0f} rpm", ""),
     Why.TACHOMETER_UNREAD: (
-        "the tachometer shows no steady pulses and no speed, so it is not used",
+        "the tachometer does not show this shaft's speed, so it is not used",
         "Check the tachometer's channel and its pick-up.",
     ),
     Why.SIMULATED_MODEL: ("the model was trained on simulated machines", ""),

@@ -100,7 +100,8 @@ def envelopes(
     xp, fft = spectrum.__array_namespace__(), _fft(spectrum)
     viewed = views(spectrum, seconds * shaft_hz)
     bins = math.ceil(top_hz * seconds)
-    rows, kurtosis = [], None
+    rows: list[Array] = []
+    kurtosis = None
     for edges in dict.fromkeys((band.low, band.high) for band in bands):
         low, high = (int(edge * seconds) for edge in edges)
         parts = xp.stack([viewed[band.view][low:high] for band in bands if band[1:] == edges])

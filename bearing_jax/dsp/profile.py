@@ -27,12 +27,6 @@ class Lifeless(enum.StrEnum):
     """A tone in noise, at another rate than the shaft's."""
     PURE_TONE = enum.auto()
 
-    @classmethod
-    def _missing_(cls, value: object) -> "Lifeless | None":
-        """A run of format 1 holds a sentence."""
-        kinds = {"pure tone": cls.PURE_TONE, "a tone": cls.TONE, "hum": cls.HUM, "noise": cls.NOISE}
-        return next((kind for words, kind in kinds.items() if words in str(value)), None)
-
 
 @dataclass(frozen=True)
 class Profile:

@@ -2,9 +2,11 @@
 
 When the speed changes, every line that the machine makes moves by the same share. On a logarithmic
 axis the spectrum of each short frame is then the same pattern, shifted, and the shifts are the
-speed. No line has to be identified.
+speed. No line has to be identified. A machine with few lines may have one clean tone instead,
+whose phase is the shaft's.
 """
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -23,9 +25,24 @@ _MAX_FRAMES = 512
 """A longer recording has gaps between its frames, which bounds the memory."""
 _RAMPS = (-0.2, 0.2, -0.4, 0.4, -0.6, 0.6, -0.8, 0.8, -1.0, 1.0)
 """First guesses: how much the speed rises over the recording, as a share of its mean."""
+_TONE_ORDERS = np.array([0.8, 1, 1.25, 2, 3])
+_TONE_WIDTH = 0.25
+_TONE_TURNS = 8
+_EDGE_TURNS = 3
+_MAX_TONE_SAMPLES = 1 << 22
+_CLEAN = 0.2
+"""A tone alone in its band has an amplitude that ripples by less than this share."""
+_SWEEPS = 3
+_STIFFNESS = 20
+"""What a jump across all the shifts costs, in frames that match."""
+_FAINT = 3
+_CLEAR_IN_A_FRAME = 11
+_LOWEST_FAULT_BIN = 64
+_MOVING = 2.5
 _STEADY = 4
 """How much better the frames agree as they are than along a ramp, unless the speed changes much."""
-_WORTH_FOLLOWING = 1.15
+_BY_CHANCE = 10
+_WORTH_FOLLOWING = 1.1
 """How much sharper the lines must be than at a steady speed. Chance gives a few percent."""
 
 
@@ -53,24 +70,76 @@ class _Traces(NamedTuple):
         return self.values.shape[1] / self.rate
 
 
-def follow(signal: np.ndarray, sample_rate: float, shaft_hz: float) -> Course | None:
-    """None if the speed is steady, or cannot be followed. `shaft_hz` may be wrong by half."""
+class Tracking(NamedTuple):
+    course: Course | None = None
+    """None if the speed is steady, or cannot be followed."""
+    is_lost: bool = False
+    """Whether the envelope has clear lines that still move, so that no spectrum shows them."""
+
+
+def follow(signal: np.ndarray, sample_rate: float, shaft_hz: float) -> Tracking:
+    """`shaft_hz` may be wrong by half."""
     if len(signal) / sample_rate * shaft_hz < _MIN_TURNS:
-        return None
+        return Tracking()
     traces = _traces(signal, sample_rate, shaft_hz)
-    best, sharpest = None, _WORTH_FOLLOWING * _sharpness(traces, None)
-    starts: list[Course | None] = [None]
-    if _focus(traces, None) < _STEADY * max(_focus(traces, _ramp(traces, r)) for r in (-0.4, 0.4)):
+    is_moving = _lines_move(traces, None)
+    by_tone = _follow_tone(traces)
+    starts: list[Course | None] = [None, by_tone] if by_tone else [None]
+    sloped = max(_focus(traces, _ramp(traces, rise)) for rise in _RAMPS[2:4])
+    if is_moving or _focus(traces, None) < _STEADY * sloped:
         ramp = max((_ramp(traces, rise) for rise in _RAMPS), key=lambda each: _focus(traces, each))
-        starts += [_follow_changes(traces, _follow_changes(traces, each)) for each in (None, ramp)]
-    elif np.ptp(_follow_pattern(traces, None, _FINE[1]).pace()) < WANDER:
-        return None
-    for course in starts:
-        for settings in _FINE:
-            course = _follow_pattern(traces, course, settings)
+        for course in (None, ramp):
+            for _ in range(_SWEEPS):
+                course = _follow_changes(traces, course)
+            starts.append(course)
+    elif not by_tone and np.ptp(_follow_pattern(traces, None, _FINE[1]).pace()) < WANDER:
+        return Tracking()
+    # A clean tone that moves is evidence by itself, though the mains' lines blur as it is followed.
+    best, sharpest = (
+        None,
+        _sharpness(traces, None) * (1 / _WORTH_FOLLOWING if by_tone else _WORTH_FOLLOWING),
+    )
+    refined = (
+        functools.reduce(functools.partial(_follow_pattern, traces), _FINE, s) for s in starts
+    )
+    for course in filter(None, (by_tone, *refined)):
         if (sharpness := _sharpness(traces, course)) > sharpest:
             best, sharpest = course, _WORTH_FOLLOWING * sharpness
-    return best
+    return Tracking(best, _lines_move(traces, best) if best else is_moving)
+
+
+def _follow_tone(traces: _Traces) -> Course | None:
+    """By the phase of the cleanest low tone, if there is one and it is not steady."""
+    low = traces.values[0]
+    if len(low) > _MAX_TONE_SAMPLES:
+        return None
+    spectrum = scipy.fft.rfft(low, scipy.fft.next_fast_len(2 * len(low), real=True))
+    turns = 2 * traces.seconds * traces.shaft_hz
+    points = scipy.fft.next_fast_len(round(4 * turns))
+    orders = np.arange(points) / (len(spectrum) - 1) * traces.rate / 2 / traces.shaft_hz
+    bands = np.exp(-(((orders / _TONE_ORDERS[:, None] - 1) / _TONE_WIDTH) ** 4))
+    tones = scipy.fft.ifft(spectrum[:points] * bands)
+    times = np.arange(points) * (2 * (len(spectrum) - 1) / traces.rate / points)
+    edge = _EDGE_TURNS / traces.shaft_hz
+    inside = (times > edge) & (times < traces.seconds - edge)
+    tones, times = tones[:, inside], times[inside]
+    ripple = np.abs(tones).std(1) / (np.abs(tones).mean(1) + 1e-30)
+    steady = _TONE_ORDERS[ripple.argmin()] * traces.shaft_hz * times
+    ahead = np.unwrap(np.angle(tones[ripple.argmin()] * np.exp(-2j * np.pi * steady)))
+    cycles = steady + ahead / (2 * np.pi)
+    apart = round(_TONE_TURNS * points / turns)
+    speed = (cycles[apart:] - cycles[:-apart])[:: apart // 4]
+    if ripple.min() > _CLEAN or speed.min() <= 0 or speed.std() < WANDER * speed.mean():
+        return None
+    return course_of((times[apart:] + times[:-apart])[:: apart // 4] / 2, speed, traces.seconds)
+
+
+def _lines_move(traces: _Traces, course: Course | None) -> bool:
+    """Whether most frames' envelopes have a clear line, but not in the same place."""
+    heights = _frames(traces, course, _FINE[-1])[1][:, 1, _LOWEST_FAULT_BIN:]
+    ratios = _FAINT * np.expm1(heights)
+    own, shared = np.median(ratios.max(1)), np.median(ratios, axis=0).max()
+    return bool(own > _CLEAR_IN_A_FRAME and shared < own / _MOVING)
 
 
 def _traces(signal: np.ndarray, sample_rate: float, shaft_hz: float) -> _Traces:
@@ -113,7 +182,7 @@ def _frames(traces: _Traces, course: Course | None, settings: _Pass) -> tuple[np
     frames = _excerpts(traces, course, starts, length)
     spectra = scipy.fft.rfft(frames * np.hanning(length).astype(np.float32), 2 * length)
     power = np.abs(spectra[..., : length // 3]) ** 2
-    return (starts + length / 2) / traces.rate, np.log1p(power / noise_floor(power, 64) / 3)
+    return (starts + length / 2) / traces.rate, np.log1p(power / noise_floor(power, 64) / _FAINT)
 
 
 def _on_log_axis(heights: np.ndarray, step: float) -> np.ndarray:
@@ -153,7 +222,7 @@ def _follow_changes(traces: _Traces, course: Course | None) -> Course:
     """Compares each frame with the next but one, which finds changes of any size."""
     times, heights = _frames(traces, course, _COARSE)
     patterns = _on_log_axis(heights, _COARSE.step)
-    rises = _best_path(_matches(patterns[2:], patterns[:-2], _COARSE.reach), 60) / 2
+    rises = _best_path(_matches(patterns[2:], patterns[:-2], _COARSE.reach), _STIFFNESS) / 2
     rises = np.r_[rises[0], rises, rises[-1]]
     shifts = np.r_[0, np.cumsum((rises[1:] + rises[:-1]) / 2)]
     return _corrected(traces, course, times, shifts * _COARSE.step)
@@ -166,7 +235,7 @@ def _follow_pattern(traces: _Traces, course: Course | None, settings: _Pass) -> 
     others = patterns.sum(0) - patterns
     others[1:] -= patterns[:-1]
     others[:-1] -= patterns[1:]
-    shifts = _best_path(_matches(patterns, others, settings.reach), 20)
+    shifts = _best_path(_matches(patterns, others, settings.reach), _STIFFNESS)
     return _corrected(traces, course, times, shifts * settings.step)
 
 
@@ -200,6 +269,8 @@ def _sharpness(traces: _Traces, course: Course | None) -> float:
     spectra = scipy.fft.rfft(values * np.hanning(length).astype(np.float32), 2 * length)
     power = (np.abs(spectra[..., : length // 3]) ** 2).mean(0)
     height = np.log(power / noise_floor(power, 256, parts) + 1e-9)
-    peaks = (power[:, 1:-1] > power[:, :-2]) & (power[:, 1:-1] > power[:, 2:])
-    chance = np.log(1 + 4 / np.sqrt(parts))
-    return float(np.square(np.maximum(height[:, 1:-1] - chance, 0))[peaks].sum()) + 10
+    # Only the highest line of each half order counts, or a smeared one would count many times.
+    block = max(1, round(length / traces.rate * traces.shaft_hz))
+    highest = height[:, : height.shape[1] // block * block].reshape(2, -1, block).max(-1)
+    chance = np.log(1 + 5 / np.sqrt(parts))
+    return float(np.square(np.maximum(highest - chance, 0)).sum()) + _BY_CHANCE

@@ -7,10 +7,19 @@ import jax
 import numpy as np
 import optax
 
+from bearing_jax.dsp.profile import Lifeless
 from bearing_jax.runs.arrays import load_arrays
 from bearing_jax.training.trainer import TrainState
 
 _CHANGED_SINCE_FORMAT_1 = ("anchored", "ddtln")
+_LIFELESS_IN_FORMAT_1 = {
+    "the signal is plain noise, as from a sensor on a stopped machine": Lifeless.NOISE,
+    "the signal is plain noise and mains hum, as from a sensor on a stopped machine": Lifeless.HUM,
+    "the signal is a tone in plain noise, with no sign of a turning shaft or a ringing structure": (
+        Lifeless.TONE
+    ),
+    "the signal is a pure tone, as from a calibrator or a generator": Lifeless.PURE_TONE,
+}
 _MOMENTS = (optax.ScaleByAdamState, optax.ScaleByRmsState)
 
 
@@ -23,6 +32,9 @@ def migrate_record(fields: dict[str, Any]) -> dict[str, Any]:
             [n] for n in _CHANGED_SINCE_FORMAT_1
         )
         fields["code"] = "of format 1" if changed else None
+        for profiles in dict(fields.get("familiar") or {}).values():
+            for each in profiles:
+                each["lifeless"] = each["lifeless"] and _LIFELESS_IN_FORMAT_1[each["lifeless"]]
     return fields
 
 

@@ -11,7 +11,7 @@ import msgspec
 
 from bearing_jax.config import Config, validate
 from bearing_jax.data.preprocessing import Preprocessing
-from bearing_jax.dsp.profile import Profile
+from bearing_jax.diagnosis.familiar import Known
 from bearing_jax.errors import InputError
 from bearing_jax.files import digest, write_json
 from bearing_jax.hyperparameters import DEFAULTS, Hyperparameters
@@ -78,7 +78,8 @@ class Record:
     code: str | None = None
     """A digest of its phases' programs. None, from format 1, stands for any."""
     familiar: Any = None
-    """A summary of the recordings, against which `diagnose` tells a signal that is like none."""
+    """A summary of the recordings, against which `diagnose` tells a signal that is like none.
+    It holds their speeds and bearings too."""
     format_version: int = FORMAT_VERSION
 
 
@@ -122,7 +123,7 @@ def read_record(folder: Path) -> Record:
 def _checked(fields: dict[str, Any]) -> Record:
     """The file may be a stranger's. A setting that it lacks takes its default."""
     if fields.get("familiar") is not None:
-        profiles = msgspec.convert(fields["familiar"], dict[str, list[Profile]])
+        profiles = msgspec.convert(fields["familiar"], dict[str, list[Known]])
         fields["familiar"] = {"": []} | msgspec.to_builtins(profiles)
     record = msgspec.convert(fields, Record, dec_hook=lambda kind, given: Hyperparameters(**given))
     msgspec.convert(record.data, dict[str, list[_Described]])

@@ -159,3 +159,15 @@ def test_every_reason_has_words_that_survive_json(why):
     reason = json.loads(json.dumps([why, details | {"fault": "inner", "cause": "gears"}]))
     assert "None" not in words.sentence(reason) + words.next_step(reason)
     assert "baseline" not in words.next_step(reason)
+
+
+@pytest.mark.parametrize("orders", [PUMP.orders._replace(bpfo=4.09), None])
+def test_a_motors_field_at_a_fault_order_is_no_fault(orders):
+    field = 1 + 0.8 * np.sin(2 * np.pi * 4.08 * SHAFT_HZ * np.arange(40_000) / PUMP.sample_rate)
+    hum = field * ring(PUMP, np.random.default_rng(1).normal(size=40_000))
+    assert judged(plus(record("normal"), hum), orders=orders).verdict in ("normal", "uncertain")
+
+
+def test_a_dead_channel_keeps_a_point_from_normal():
+    dead = Channel("y", np.zeros(40_000), PUMP.sample_rate)
+    assert judged(record("normal"), channel="x", other_channels=(dead,)).verdict == "uncertain"

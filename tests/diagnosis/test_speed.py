@@ -65,7 +65,7 @@ def test_the_speed_is_found_in_a_range_or_with_none(condition, known):
 def test_a_speed_at_which_another_fault_would_fit_is_denied():
     verdict = judged(record("inner", slip=0), rpm=PUMP.rpm * PUMP.orders.bpfi / PUMP.orders.bpfo)
     assert (verdict.verdict, verdict.faults, verdict.rpm) == ("uncertain", [], None)
-    assert "speak for 1750 rpm" in verdict.reasons[0]
+    assert "grounds for 1750 rpm" in verdict.reasons[0]
 
 
 def test_no_fault_moves_a_speed_that_was_measured():
@@ -80,3 +80,22 @@ def test_a_speed_that_nothing_shows_is_said_to_be_unsettled():
     lost = judged(hidden, rpm=None)
     assert (lost.verdict, lost.rpm) == ("uncertain", None)
     assert "speed cannot be found" in lost.reasons[0]
+
+
+@pytest.mark.parametrize("swing", [0.04, 0.08])
+def test_a_speed_that_hunts_never_clears_a_fault(swing):
+    hunting = SECONDS + swing * np.sin(1.6 * SECONDS) / 1.6
+    signal = np.interp(hunting, SECONDS, record("outer", fault_level=0.4).signal)
+    assert judged(record("outer"), signal=signal).verdict in ("outer", "uncertain")
+
+
+def test_a_tachometer_that_picks_up_the_mains_is_not_used():
+    hum = Tachometer(np.sin(2 * np.pi * 50 * SECONDS), RATE)
+    verdict = judged(record("outer"), signal=run_up("outer"), tachometer=hum)
+    assert verdict.verdict == "outer"
+    assert any("tachometer" in each for each in verdict.reasons)
+
+
+def test_a_tachometer_far_from_the_stated_speed_leaves_the_speed_in_doubt():
+    twice = Tachometer(np.arange(0, 4, 30 / PUMP.rpm), None)
+    assert "the speed is in doubt" in judged(record("normal"), tachometer=twice).reasons[0]

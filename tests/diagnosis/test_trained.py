@@ -9,14 +9,16 @@ import numpy as np
 import pytest
 
 from bearing_jax import Recording
-from bearing_jax.diagnosis.familiar import summarise
+from bearing_jax.diagnosis.familiar import summarise, with_known_facts
 from bearing_jax.diagnosis.reasons import Why, because
 from bearing_jax.diagnosis.rules import Decision, Outcome
 from bearing_jax.diagnosis.trained import Opinion, conditions_in, decide
 from bearing_jax.dsp.profile import profile
 from bearing_jax.physics.bearings import BEARINGS
 from bearing_jax.physics.simulator import CONDITIONS, Machine, simulate
+from bearing_jax.runs.record import read_record
 from benchmarks.diagnosis import lifeless_signals
+from tests.support import ROOT
 
 RATE = 10_000
 RIG = Machine(RATE, 1750, BEARINGS["6205"], resonances=(2600.0,), rumble_level=1, noise_level=0.1)
@@ -188,3 +190,20 @@ def test_a_witness_yields_to_a_plain_likeness_with_the_labelled_recordings():
     assert verdict({"dbda": "inner", "source_only": "outer"}, inner, familiar=familiar) == "inner"
     swapped = {"dbda": "outer", "source_only": "inner"}
     assert verdict(swapped, inner, familiar=familiar) == "uncertain"
+
+
+def test_a_run_lends_its_speeds_and_bearings_only_to_a_recording_that_has_none():
+    known = [dataclasses.replace(SOURCE[0], rpm=rpm, orders=RIG.orders) for rpm in (1000, 1500)]
+    familiar = json.loads(json.dumps(summarise(known[:1], known[1:])))
+    bare = with_known_facts(familiar, SOURCE[1])
+    assert bare.rpm_range == pytest.approx((880, 1680))
+    assert [each.orders for each in bare.bearings] == [RIG.orders]
+    own = dataclasses.replace(SOURCE[1], rpm=3000, orders=BEARINGS["6203"])
+    assert with_known_facts(familiar, own) is own
+
+
+def test_a_run_of_format_1_holds_no_sentence_once_read():
+    record = read_record(ROOT / "tests/runs/fixtures/format1_cnn")
+    profiles = [each for group in record.familiar.values() for each in group]
+    assert {each["lifeless"] for each in profiles} == {"tone"}
+    assert with_known_facts(record.familiar, SOURCE[0]) is SOURCE[0]
