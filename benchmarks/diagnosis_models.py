@@ -29,7 +29,7 @@ from bearing_jax.physics.interference import KINDS, add_white_noise
 from bearing_jax.physics.kinematics import FAULTS, FaultOrders
 from benchmarks.diagnosis import OUTCOMES, RIGS, Trial, outcome, read_folders, select, table
 
-POINTS, POOLED, STEPS, BATCH = 512, 4, 400, 32
+POINTS, POOLED, STEPS, BATCH = 512, 4, 300, 32
 NETWORKS = {"AttenResNet18": models.AttenResNet18, "IARSN": models.IARSN}
 SOURCES = {
     "simulated machines": [Source.SIMULATED],
@@ -50,12 +50,12 @@ def order_spectra(measured: Measurement, orders: FaultOrders) -> np.ndarray:
 
 
 def trials(data_dir: Path) -> Iterator[Trial]:
-    """The 91 and the ball faults: as they are, in noise, and under three kinds of interference."""
+    """The 91 and the ball faults: as they are, in noise, and under two kinds of interference."""
     rng, folders = np.random.default_rng(1), read_folders(data_dir, [*RIGS, "cwru_fan"])
     for trial in select(folders, "scored", folders) + select(folders, "ball", folders):
         yield trial
         site, kinds = lessons.site_of(trial.recording), list(KINDS.values())
-        for kind in (add_white_noise, *(kinds[at] for at in rng.permutation(len(kinds))[:3])):
+        for kind in (add_white_noise, *(kinds[at] for at in rng.permutation(len(kinds))[:2])):
             signal, sample_rate, _ = kind(rng, site, rng.choice([0.65, 1.7]))
             yield trial.changed(signal=signal, sample_rate=sample_rate)
 

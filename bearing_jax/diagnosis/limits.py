@@ -65,6 +65,9 @@ IMPULSIVE = 1.6
 """Kurtosis over that of Gaussian noise. Sound bearings stay below it."""
 EXPLAINED = 3.0
 """How much more kurtosis a deep comb accounts for, per unit of its depth."""
+BUSY, BUSIER = 0.02, 3.0
+"""Impacts fill a half second if they take up this share, beyond so many times the usual one. Noise
+takes up 0.002, and a knock about 0.01."""
 
 # Baselines
 

@@ -46,7 +46,7 @@ def signal_probabilities(
     step = 1 / seconds / POINTS_PER_BIN
     top = top_order([orders]) * shaft_hz
     bands, spectrum = choose_bands(sample_rate / 2, shaft_hz), faded_spectrum(signal)
-    power, kurtosis = envelopes(spectrum, seconds, bands, shaft_hz, min(top, sample_rate / 2))
+    power, kurtosis, _ = envelopes(spectrum, seconds, bands, shaft_hz, min(top, sample_rate / 2))
     after = spectrum + 0 * power[-1, 0]  # One FFT at a time, as in `envelopes`.
     block = max(64, round(2 * shaft_hz / step))
     floor, tones = noise_floor(power, block), tone_power(after, len(signal), power.shape[1])

@@ -23,6 +23,7 @@ class Why(enum.StrEnum):
     OTHER_SPEED = enum.auto()
     FAINT_FAULT = enum.auto()
     IMPACTS_IN_HERTZ = enum.auto()
+    PASSING_IMPACTS = enum.auto()
     BLURRED = enum.auto()
     DEAD_CHANNEL = enum.auto()
     NO_GEOMETRY = enum.auto()

@@ -149,6 +149,15 @@ def _accounts_for_impacts(family: Family) -> bool:
     return is_deep and (family.is_impacts or family.cause in (Cause.SHAFT, Cause.MAINS))
 
 
+def _passing_impacts(case: Case) -> Reasons:
+    """A fault that comes and goes is shallow in the mean."""
+    for channel in case.measurement.channels:
+        peaks = channel.spectra.peaks
+        if peaks.max() > limits.BUSY + limits.BUSIER * np.median(peaks):
+            yield because(Why.PASSING_IMPACTS, channel=channel.name)
+            return
+
+
 def _blurred(case: Case) -> Reasons:
     if case.measurement.is_blurred:
         yield because(Why.BLURRED)
@@ -199,6 +208,7 @@ RULES: tuple[tuple[Callable[[Case], Reasons], Outcome], ...] = (
     (_other_impacts, Outcome.DOUBT),
     (_impacts_taken_for_the_shaft, Outcome.DOUBT),
     (_irregular_impacts, Outcome.DOUBT),
+    (_passing_impacts, Outcome.DOUBT),
     (_blurred, Outcome.DOUBT),
     (_changed, Outcome.DOUBT),
     (_lone_tone, Outcome.BLIND),

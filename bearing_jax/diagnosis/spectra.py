@@ -40,6 +40,8 @@ class Spectra:
     """The signal's spectrum, in its own unit, at steps of `lines.resolution`."""
     kurtosis: np.ndarray
     """By `View`, over that of Gaussian noise."""
+    peaks: np.ndarray
+    """For each half second, the share of it that impacts take up."""
 
     def nearest(self, band: Band) -> int:
         """The index of its band in that view with the nearest edges."""
@@ -59,6 +61,7 @@ def measure_spectra(
     bands = choose_bands(sample_rate / 2, shaft_hz)
     top_hz = min(top_hz, sample_rate / 2)
     modulation = power = low = kurtosis = np.zeros((), np.float32)
+    peaks = []
     for start in np.linspace(0, len(signal) - samples, count).astype(int):
         if course is None:
             segment = signal[start : start + samples]
@@ -70,6 +73,7 @@ def measure_spectra(
         spectrum = faded_spectrum((level / unit).astype(np.float32))
         found = envelopes(spectrum, seconds, bands, shaft_hz, top_hz)
         modulation = modulation + found.modulation / count
+        peaks.append(found.peaks)
         kurtosis = kurtosis + found.kurtosis / count
         power = power + np.square(np.abs(spectrum) * np.float64(2 * unit / samples)) / count
         low = low + tone_power(spectrum, samples, found.modulation.shape[1])
@@ -83,4 +87,5 @@ def measure_spectra(
         tones=find_lines(low, noise_floor(low, block // 2, count), step, count),
         amplitude=np.sqrt(power),
         kurtosis=kurtosis,
+        peaks=np.concatenate(peaks),
     )

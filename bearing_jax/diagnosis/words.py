@@ -69,6 +69,10 @@ _WORDS: dict[Why, tuple[str, str]] = {
         "there are deep impacts at {hertz:.1f} Hz{on_channel}, which may be a bearing's",
         _GIVE_FACTS,
     ),
+    Why.PASSING_IMPACTS: (
+        "there are many impacts in a part of the recording{on_channel}, and few in the rest",
+        "Record again, for longer, and note what the machine does when they come.",
+    ),
     Why.BLURRED: (
         "there are impacts whose rate keeps changing, and the speed could not be followed",
         "Record at a steady speed, or record a tachometer and give --tachometer.",

@@ -50,6 +50,8 @@ class Envelopes(NamedTuple):
     """(band, point): the squared depth of modulation, from 0 Hz up."""
     kurtosis: Array
     """(view,): of the widest band, over that of Gaussian noise; the median of eight parts."""
+    peaks: Array
+    """(part,): the share of each half second in which that band is far above its median."""
 
 
 def choose_bands(highest: float, shaft_hz: float, step: float = 0.5) -> tuple[Band, ...]:
@@ -101,7 +103,7 @@ def envelopes(
     viewed = views(spectrum, seconds * shaft_hz)
     bins = math.ceil(top_hz * seconds)
     rows: list[Array] = []
-    kurtosis = None
+    kurtosis = peaks = None
     for edges in dict.fromkeys((band.low, band.high) for band in bands):
         low, high = (int(edge * seconds) for edge in edges)
         parts = xp.stack([viewed[band.view][low:high] for band in bands if band[1:] == edges])
@@ -113,7 +115,7 @@ def envelopes(
             parts = parts + 0 * rows[-1][0, 0]
         envelope = xp.abs(fft.ifft(parts, n=points * merged))
         if kurtosis is None:
-            kurtosis = _kurtosis(envelope)
+            kurtosis, peaks = _kurtosis(envelope), _peaks(envelope[View.RANDOM], seconds)
         sample = xp.sort(envelope[:, :: max(1, envelope.shape[1] // 1021)], axis=-1)
         knee = _KNEE * sample[:, sample.shape[1] // 2, None]
         envelope = xp.sqrt(envelope * xp.minimum(envelope, knee))
@@ -123,7 +125,7 @@ def envelopes(
         swell = envelope / ((envelope * taper).sum(-1, keepdims=True) + 1e-30) - 1
         lines = fft.rfft(swell * (2 * taper), n=POINTS_PER_BIN * points)
         rows.append(xp.abs(lines[:, : POINTS_PER_BIN * bins]) ** 2)
-    return Envelopes(xp.concat(rows), kurtosis)
+    return Envelopes(xp.concat(rows), kurtosis, peaks)
 
 
 def tone_power(spectrum: Array, samples: int, points: int) -> Array:
@@ -149,6 +151,12 @@ def _kurtosis(envelope: Array) -> Array:
     power = _blocks(envelope / (envelope.mean(-1, keepdims=True) + 1e-30), envelope.shape[1] // 8)
     power = power**2 + 1e-12
     return xp.median((power**2).mean(-1) / power.mean(-1) ** 2 / 2, axis=-1)
+
+
+def _peaks(envelope: Array, seconds: float) -> Array:
+    parts = _blocks(envelope, int(len(envelope) / max(1, 2 * seconds)))
+    sample = parts.__array_namespace__().sort(parts[:, :: max(1, parts.shape[1] // 509)], axis=-1)
+    return (parts > _KNEE * sample[:, sample.shape[1] // 2, None]).mean(-1)
 
 
 def _blocks(values: Array, block: int) -> Array:

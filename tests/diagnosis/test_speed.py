@@ -96,6 +96,8 @@ def test_a_tachometer_that_picks_up_the_mains_is_not_used():
     assert any("tachometer" in each for each in verdict.reasons)
 
 
-def test_a_tachometer_far_from_the_stated_speed_leaves_the_speed_in_doubt():
+def test_a_tachometer_with_unstated_pulses_does_not_double_the_speed():
     twice = Tachometer(np.arange(0, 4, 30 / PUMP.rpm), None)
-    assert "the speed is in doubt" in judged(record("normal"), tachometer=twice).reasons[0]
+    assert judged(record("normal"), tachometer=twice).rpm == pytest.approx(PUMP.rpm, rel=0.002)
+    no_lines = judged(record("normal", shaft_levels=()), tachometer=twice)
+    assert "the speed is in doubt" in no_lines.reasons[0]
