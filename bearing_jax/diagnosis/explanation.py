@@ -132,6 +132,10 @@ class _Scene:
             if bearing.orders
             for fault in FAULTS
         ]
+        # Noise hides how sharp any impacts are.
+        self._is_sharp = (
+            channel.spectra.kurtosis.max() > limits.SHARP or channel.floor_share > 1 / 2
+        )
         self._sorter = sorter = Sorter(channel.spectra, speed.rpm / 60)
         wholes = {round(order) for *_, order in self._expected}
         shaft = sorter.take_shaft(WANDER / 2, channel.slipping, filter(self._best_match, wholes))
@@ -232,9 +236,7 @@ class _Scene:
         fault = max(odds, key=odds.__getitem__)
         found = self._candidate(comb, fault, 0, cage)
         share = float(odds[fault] / (sum(odds.values()) + _OTHER_DENSITY))
-        channel = self._channel
-        is_sharp = channel.spectra.kurtosis.max() > limits.SHARP or channel.floor_share > 1 / 2
-        if not (found.is_impacts and is_sharp):
+        if not (found.is_impacts and self._is_sharp):
             share = min(share, limits.SMOOTH_MATCH)
         return replace(found, bearing=bearing.name if bearing else None, match=share)
 
@@ -268,6 +270,7 @@ class _Scene:
         view, low, high = self._channel.spectra.bands[best]
         weight, broad = weighted[:, best].sum(), weighted[:, [View.RANDOM, View.EVEN]].sum(0).max()
         is_clear = comb.clarity > CLEAR
+        is_broad = broad > limits.BROAD and (self._is_sharp or comb.cause is not Cause.UNEXPLAINED)
         return Family(
             cause=comb.cause,
             order=float(comb.order),
@@ -277,6 +280,6 @@ class _Scene:
             band=(low, high),
             view=view,
             weight=float(weight),
-            is_impacts=bool(weight > limits.DEEP or broad > limits.BROAD),
+            is_impacts=bool(weight > limits.DEEP or is_broad),
             is_clear=bool(is_clear.sum(0).max() >= 3),
         )
