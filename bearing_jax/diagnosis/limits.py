@@ -44,10 +44,10 @@ above an even order, it is a motor's field."""
 
 NAMED = 0.9
 """The probability that a name needs."""
-SUSPECTED = 0.3
-"""From this probability up, a fault's lines rule out `normal`."""
+SUSPECTED = 0.45
+"""From this probability up, a fault's lines rule out `normal`, which is no longer the likeliest."""
 SHARP = 1.35
-SMOOTH_MATCH = 0.4
+SMOOTH_MATCH = 0.6
 """With no geometry, only impacts of this kurtosis are named. Others match at most this well."""
 SCATTERED = 0.18
 """This depth, spread over most of a race's first harmonics and sidebands, rules out `normal`."""

@@ -154,7 +154,9 @@ def _kurtosis(envelope: Array) -> Array:
 
 
 def _peaks(envelope: Array, seconds: float) -> Array:
-    parts = _blocks(envelope, int(len(envelope) / max(1, 2 * seconds)))
+    faded = int(_FADE * len(envelope))
+    level = envelope[faded : len(envelope) - faded]
+    parts = _blocks(level, len(level) // max(1, int(2 * seconds)))
     sample = parts.__array_namespace__().sort(parts[:, :: max(1, parts.shape[1] // 509)], axis=-1)
     return (parts > _KNEE * sample[:, sample.shape[1] // 2, None]).mean(-1)
 
