@@ -43,6 +43,8 @@ class DataConfig:
     domain_by: str = "dataset"
     """The manifest column that tells the source's domains apart, for `batch.domains`. By default
     each pooled dataset, manifest or folder is one."""
+    channel: str = ""
+    """Those to read from every file, such as "DE+FE", in place of any flag's or manifest's."""
     leave_out: str = ""
     """A column such as "specimen", "load_hp" or "dataset". The target is then a fold of the source:
     its rows with one value there. A study runs every fold."""
@@ -86,6 +88,8 @@ class ModelConfig:
     name: str = "attenresnet18"
     input: str = "waveform"
     """Or "spectrum": each window's compressed magnitude spectrum."""
+    channels: int = 1
+    """Of its input. A run sets it from the data."""
     attention: bool = True
     width: int = 32
     """Channels of the first stage. Each later stage doubles them."""
@@ -176,6 +180,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "data.snr_db": (-60, 200),
     "augment.stretch": (0, 0.9),
     "augment.shift": (0, MAX_WINDOW),
+    "model.channels": (1, 1024),
     "model.width": (1, 1024),
     "model.block_dropout": (0, 0.99),
     "model.head_dropout": (0, 0.99),

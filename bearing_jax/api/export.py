@@ -103,6 +103,8 @@ def _trained(model: PathLike | Model, hints: Hints, samples: int | None) -> Func
             "Leave out --rpm, --bearing, --orders and --samples."
         )
     model = model if isinstance(model, Model) else load_model(model)
+    if model.preprocessing.channels:
+        raise InputError("An exported function takes one channel, and this model takes several.")
     rate = float(hints.sample_rate or model.preprocessing.sample_rate)
     if shortfall := model.preprocessing.shortfall(1 << 62, rate):
         raise InputError(f"A signal at this --sample_rate is of no use: {shortfall}.")

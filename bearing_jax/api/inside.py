@@ -20,6 +20,8 @@ def look_inside(
 ) -> list[Inside]:
     """For the window that begins `start` seconds into each recording, as `diagnose` takes them."""
     opened = model if isinstance(model, Model) else read_model(as_path(model))
+    if opened.preprocessing.channels:
+        raise InputError("look_inside shows a model of one channel, and this one takes several.")
     found = gather(recordings, make_hints(**facts))
     return [_inside(e if isinstance(e, Recording) else load(e), opened, start) for e in found]
 

@@ -36,9 +36,10 @@ def read_domains(
 ) -> tuple[list[Recording], list[Recording], list[int]]:
     """The source, the target and each source recording's domain. One error names all bad files."""
     domains = find_domains(config, source, target, data_dir, hints, classes)
-    loaded = iter(
-        load_all([each for found in domains for each in found if isinstance(each, Entry)])
-    )
+    entries = [each for found in domains for each in found if isinstance(each, Entry)]
+    if config.channel:
+        entries = [replace(e, hints=replace(e.hints, channel=config.channel)) for e in entries]
+    loaded = iter(load_all(entries))
     first, second = (
         [next(loaded) if isinstance(each, Entry) else each for each in found] for found in domains
     )
@@ -128,11 +129,6 @@ def _from_user(
     found: list[Entry | Recording], domain: DomainConfig, columns: str
 ) -> list[Entry | Recording]:
     """A selection that belongs to a config's dataset is dropped with it; any other applies."""
-    if several := [each for each in found if isinstance(each, Recording) and each.other_channels]:
-        raise InputError(
-            f"{several[0].name}: has {len(several[0].channels)} channels, and training takes one. "
-            "Choose it with channel."
-        )
     if domain.dataset or not found or (not domain.where and columns == "label"):
         return found
     entries = [each for each in found if isinstance(each, Entry)]

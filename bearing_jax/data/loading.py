@@ -58,11 +58,11 @@ def load_together(entry: Entry) -> Recording:
 
 
 def load_all(entries: Sequence[Entry]) -> list[Recording]:
-    """Read every entry, or raise one error that names every bad file."""
+    """Read the channels that each entry names, or its only one. One error names every bad file."""
     recordings, failures = [], []
     for entry in entries:
         try:
-            recordings.append(load(entry))
+            recordings.append(load_together(entry) if entry.hints.channels else load(entry))
         except InputError as error:
             failures.append(str(error))
     if failures:

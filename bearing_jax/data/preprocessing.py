@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bearing_jax.config import MAX_HOP, MAX_RATE, MAX_WINDOW, MIN_RATE, DataConfig
+from bearing_jax.data.channel_order import channel_names
 from bearing_jax.data.recording import Recording
 from bearing_jax.dsp.resample import BAND_SHARE, resample
 from bearing_jax.errors import InputError
@@ -20,6 +21,8 @@ class Preprocessing:
     """In Hz."""
     window: int
     hop: int
+    channels: tuple[str, ...] = ()
+    """If the network takes several: their names in the first recording that it learnt from."""
 
     def is_possible(self) -> bool:
         """False for values that no run has, and that could take any time or memory to apply."""
@@ -32,6 +35,8 @@ class Preprocessing:
 
     def apply(self, signal: np.ndarray, sample_rate: float) -> np.ndarray:
         """The signal at our rate and band, with zero mean and at most unit peak, in float32."""
+        if signal.ndim == 2:
+            return np.stack([self.apply(channel, sample_rate) for channel in signal.T], 1)
         # Offset and unit go first, in float64, so that neither costs any of float32's digits.
         level = np.subtract(signal, signal.mean(dtype=np.float64), dtype=np.float64)
         level /= max(level.max(), -level.min()) or 1
@@ -64,4 +69,5 @@ def choose_preprocessing(config: DataConfig, recordings: Sequence[Recording]) ->
             f"{MIN_WINDOW} to {MAX_WINDOW}. Check the stated speeds, or set "
             "--config.data.sample_rate or --config.data.window."
         )
-    return Preprocessing(rate, BAND_SHARE * rate, window, config.hop or max(window // 6, 1))
+    hop = config.hop or max(window // 6, 1)
+    return Preprocessing(rate, BAND_SHARE * rate, window, hop, channel_names(recordings[0]))

@@ -1,6 +1,6 @@
 """The vibration of one measuring point at one time, with what is known about it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import NamedTuple
 
@@ -113,6 +113,11 @@ class Recording:
             return (self,)
         first = replace(self, other_channels=())
         return first, *(replace(first, **other._asdict()) for other in self.other_channels)
+
+    def with_channels(self, channels: Sequence["Recording"]) -> "Recording":
+        """With only these of its `channels`, in their order."""
+        first, *others = (Channel._make(getattr(e, f) for f in Channel._fields) for e in channels)
+        return replace(self, **first._asdict(), other_channels=tuple(others))
 
     @property
     def calibration(self) -> Calibration | None:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from bearing_jax.config import DataConfig
+from bearing_jax.data.channel_order import channel_names, in_order, misfit, samples_of
 from bearing_jax.data.preprocessing import Preprocessing, choose_preprocessing
 from bearing_jax.data.recording import UNCERTAIN, UNUSABLE, Recording
 from bearing_jax.data.screening import screen
@@ -32,7 +33,7 @@ class Domain:
     recordings: tuple[dict[str, Any], ...]
     """The name, label, rate, hash and domain of the recording behind each piece."""
     originals: tuple[Recording, ...] = ()
-    """The training part of each as it was recorded, without its label."""
+    """The training part of each as it was recorded: its first channel, without its label."""
     has_added_noise: bool = False
     """In the windows that train. The originals never have it."""
 
@@ -73,9 +74,15 @@ def build_task(
     if source is None and not target:
         raise InputError("With no source, a run learns from its target alone. Give --target.")
     needs_source, source = source is not None, source or []
+    first_names = map(channel_names, [*source, *target])
+    channels = saved.channels if saved else next(first_names, ())
+    source, target = ([in_order(each, channels) for each in domain] for domain in (source, target))
     everything = [*source, *target]
-    findings = [(recording, screen(recording)) for recording in everything]
-    _refuse([(each, problem) for each, found in findings for problem in found.problems])
+    findings = [(each, screen(channel)) for each in everything for channel in each.channels]
+    _refuse(
+        [(each, problem) for each, found in findings for problem in found.problems]
+        + [(each, problem) for each in everything if (problem := misfit(each, channels))]
+    )
     classes = _classes(source) if needs_source else ()
     shaping = source if source and config.shaped_by == "source" else everything
     preprocessing = saved or choose_preprocessing(config, shaping)
@@ -90,7 +97,7 @@ def build_task(
             if (shortfall := preprocessing.shortfall(len(each.signal), each.sample_rate))
         ]
     )
-    seconds = sum(len(each.signal) / each.sample_rate for each in everything)
+    seconds = sum(len(e.signal) / e.sample_rate * len(e.channels) for e in everything)
     if seconds * preprocessing.sample_rate > MAX_SAMPLES:
         raise InputError(
             f"The recordings last {seconds / 3600:.1f} h in all; a run takes at most "
@@ -98,6 +105,7 @@ def build_task(
         )
 
     notes = [f"{each.name}: {warning}" for each, found in findings for warning in found.warnings]
+    notes = list(dict.fromkeys(notes))  # Each channel repeats its file's.
     notes += [
         f"{each.name} is too short to hold out a window, so all of it trains and none is scored."
         for each in everything
@@ -162,12 +170,13 @@ def _split(
 ) -> Domain:
     split = []
     for each, domain in zip(recordings, domains or [0] * len(recordings), strict=True):
-        halves = np.split(each.signal, [_boundary(each, preprocessing, config.test_fraction)])
+        boundary = _boundary(each, preprocessing, config.test_fraction)
+        halves = np.split(samples_of(each), [boundary])
         running, digests, pieces = hashlib.sha256(), [], []
         for half, gets_noise in zip(halves, noisy, strict=True):
             running.update(np.ascontiguousarray(half, "<f8").data)
             digests.append(running.hexdigest())
-            piece = preprocessing.apply(half, each.sample_rate) if len(half) else np.zeros(0, "f4")
+            piece = preprocessing.apply(half, each.sample_rate) if len(half) else half.astype("f4")
             if gets_noise and config.snr_db is not None and len(piece):
                 piece = _with_noise(piece, config.snr_db, seed=int(digests[-1], 16))
             pieces.append(piece)
@@ -178,7 +187,7 @@ def _split(
             "sha256": digests[1],
             "domain": domain,
         }
-        original = replace(each, signal=halves[0], label=None)
+        original = replace(each, signal=each.signal[:boundary], label=None, other_channels=())
         split.append((digests[0], pieces, described, original))
     # Ordered by what trains, since the order of files in class folders follows their labels.
     split.sort(key=lambda parts: parts[0])
@@ -191,8 +200,8 @@ def _split(
 
 
 def _with_noise(signal: np.ndarray, snr_db: float, seed: int) -> np.ndarray:
-    noise = np.random.default_rng(seed).standard_normal(len(signal), np.float32)
-    return signal + noise * np.float32(signal.std() * 10 ** (-snr_db / 20))
+    noise = np.random.default_rng(seed).standard_normal(signal.shape, np.float32)
+    return signal + noise * np.float32(signal.std(0) * 10 ** (-snr_db / 20))
 
 
 def _shares_specimens(source: Sequence[Recording], target: Sequence[Recording]) -> bool | None:

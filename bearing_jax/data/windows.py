@@ -10,7 +10,7 @@ import numpy as np
 @dataclass(frozen=True, eq=False)
 class Windows:
     signal: np.ndarray
-    """Pieces of recordings, end to end."""
+    """Pieces of recordings, end to end. Several channels lie along a second axis."""
     length: int
     starts: np.ndarray
     stops: np.ndarray
@@ -22,13 +22,12 @@ class Windows:
         return len(self.starts)
 
     @property
-    def shape(self) -> tuple[int, int]:
-        return len(self), self.length
+    def shape(self) -> tuple[int, ...]:
+        return len(self), self.length, *self.signal.shape[1:]
 
     def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
         """A copy of those windows."""
-        every = np.lib.stride_tricks.sliding_window_view(self.signal, self.length)
-        return every[self.starts[rows]]
+        return _every_window(self.signal, self.length)[self.starts[rows]]
 
 
 def cut_windows(pieces: Sequence[np.ndarray], length: int, hop: int) -> Windows:
@@ -38,14 +37,18 @@ def cut_windows(pieces: Sequence[np.ndarray], length: int, hop: int) -> Windows:
     owners = np.repeat(np.arange(len(pieces)), counts)
     rank = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
     stops = np.cumsum(sizes)[owners]
-    signal = np.concatenate([np.zeros(0, np.float32), *pieces])
+    signal = np.concatenate(pieces) if pieces else np.zeros(0, np.float32)
     return Windows(signal, length, stops - sizes[owners] + rank * hop, stops, owners)
 
 
 def cover(signal: np.ndarray, length: int) -> np.ndarray:
     """The fewest evenly spaced windows that leave out no sample."""
     starts = cover_start(np.arange(cover_count(len(signal), length)), len(signal), length)
-    return np.lib.stride_tricks.sliding_window_view(signal, length)[starts]
+    return _every_window(signal, length)[starts]
+
+
+def _every_window(signal: np.ndarray, length: int) -> np.ndarray:
+    return np.moveaxis(np.lib.stride_tricks.sliding_window_view(signal, length, axis=0), -1, 1)
 
 
 def cover_count(samples: Any, length: int) -> Any:

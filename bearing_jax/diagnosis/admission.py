@@ -1,9 +1,9 @@
 """Which of a recording's channels can be judged at all."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from bearing_jax.data.recording import Channel, Recording
+from bearing_jax.data.channel_order import in_order, misfit
+from bearing_jax.data.recording import Recording
 from bearing_jax.data.screening import screen
 from bearing_jax.diagnosis import limits
 from bearing_jax.diagnosis.reasons import Reason, Why, because
@@ -24,6 +24,10 @@ class Admission(NamedTuple):
 
 def admit(recording: Recording, network: "Preprocessing | None" = None) -> Admission:
     """For the bundled model, or for a trained network that needs this of its input."""
+    wanted = network.channels if network else ()
+    recording = in_order(recording, wanted)
+    if wanted and (text := misfit(recording, wanted)):
+        return Admission(None, [because(Why.UNFIT, text=text)], [])
     checked = [(each, *_check(each, network)) for each in recording.channels]
     usable = [each for each, problems, _ in checked if not problems]
     shared = set.intersection(*(set(warnings) for *_, warnings in checked))
@@ -33,15 +37,14 @@ def admit(recording: Recording, network: "Preprocessing | None" = None) -> Admis
         for text in warnings
     )
     notes = [because(Why.NOTE, text=text) for text in texts]
-    if not usable:
-        return Admission(None, checked[0][1], notes)
+    if len(usable) < max(len(wanted), 1):
+        return Admission(None, next(problems for _, problems, _ in checked if problems), notes)
     notes += [
         because(Why.CHANNEL_LEFT_OUT, channel=each.channel, text=sentence(problems[0]))
         for each, problems, _ in checked
         if problems
     ]
-    others = (Channel._make(getattr(each, f) for f in Channel._fields) for each in usable[1:])
-    return Admission(replace(usable[0], other_channels=tuple(others)), [], notes)
+    return Admission(recording.with_channels(usable), [], notes)
 
 
 def _check(

@@ -117,14 +117,15 @@ def refusal(
 def _second_opinion(
     model: "Model", recording: Recording, case: rules.Case, physics: rules.Decision
 ) -> tuple[rules.Decision, np.ndarray]:
-    """A network knows one sensor, so it is given the channel most like what it has seen."""
+    """A network of one channel is given that which is most like what it has seen."""
     from bearing_jax.diagnosis import trained
 
     profiles = [each.profile for each in case.measurement.channels]
-    at = most_familiar(model.familiar, profiles)
+    takes_all = bool(model.preprocessing.channels)
+    at = 0 if takes_all else most_familiar(model.familiar, profiles)
     opinion = trained.Opinion(
         model=model,
-        logits=trained.window_logits(model, recording.channels[at]),
+        logits=trained.window_logits(model, recording if takes_all else recording.channels[at]),
         seen=profiles[at],
         physics=physics,
         has_doubts=rules.has_doubts(case),

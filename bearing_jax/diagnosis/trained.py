@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import softmax
 
+from bearing_jax.data.channel_order import samples_of
 from bearing_jax.data.names import conditions_in, is_healthy
 from bearing_jax.data.recording import UNCERTAIN, Recording
 from bearing_jax.data.windows import cover
@@ -35,7 +36,8 @@ def window_logits(model: "Model", recording: Recording) -> dict[str, np.ndarray]
     length = model.preprocessing.window
     part_samples = _PART_WINDOWS * length * recording.sample_rate / model.preprocessing.sample_rate
     logits: dict[str, list[np.ndarray]] = {name: [] for name in model.classifiers}
-    for part in np.array_split(recording.signal, math.ceil(len(recording.signal) / part_samples)):
+    signal = samples_of(recording)
+    for part in np.array_split(signal, math.ceil(len(signal) / part_samples)):
         windows = cover(model.preprocessing.apply(part, recording.sample_rate), length)
         for name, classifier in model.classifiers.items():
             logits[name].append(predict(classifier, windows)[0])

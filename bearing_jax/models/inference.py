@@ -65,7 +65,7 @@ def predict(model: Classifier, windows: Windows) -> tuple[np.ndarray, np.ndarray
     run, pending = _compiled(_outputs, mesh), []
     for first in range(0, count, size):
         batch = windows[first : first + size]
-        full = batch if len(batch) == size else np.resize(batch, (size, batch.shape[1]))
+        full = batch if len(batch) == size else np.resize(batch, (size, *batch.shape[1:]))
         pending.append(run(model.network, model.mode, model.input, weights, full))
         if len(pending) > 2:  # Bounds the batches that wait in memory.
             jax.block_until_ready(pending[-3])

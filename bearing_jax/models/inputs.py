@@ -15,6 +15,13 @@ def standardize(windows: jax.Array) -> jax.Array:
 
 
 def network_input(windows: jax.Array, form: str) -> jax.Array:
+    """`channel_input` for each channel of (windows, samples) or (windows, samples, channels)."""
+    if windows.ndim == 3:
+        return channel_input(windows.swapaxes(1, 2), form).swapaxes(1, 2)
+    return channel_input(windows, form)
+
+
+def channel_input(windows: jax.Array, form: str) -> jax.Array:
     """Standardised windows as they are, for "waveform", or their "spectrum".
 
     That is the root of the magnitude, which keeps weak lines in sight, in half as many values.

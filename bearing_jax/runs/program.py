@@ -60,8 +60,12 @@ class Program:
         options: Any = {"steps": pace.steps, "mode": self.mode, "axis_name": self.axis_name}
         return make_trainer(self.network, self.method, optimizer, **options)
 
+    def shape_of(self, samples: int) -> tuple[int, ...]:
+        channels = self.config.model.channels
+        return (samples,) if channels == 1 else (samples, channels)
+
     def example(self) -> jax.Array:
-        return network_input(jnp.zeros((1, self.window)), self.config.model.input)
+        return network_input(jnp.zeros((1, *self.shape_of(self.window))), self.config.model.input)
 
     def init(self, seed: Any, start: Weights | None = None) -> TrainState:
         return self.trainer(_ANY_PACE).init(jax.random.key(seed), self.example(), start)
@@ -89,7 +93,7 @@ def make_program(config: Config, method: Method, sampler: Sampler, num_classes: 
             )
         return state, logits, program.step(state, signal, draws, pace)
 
-    signal = jax.ShapeDtypeStruct((2 * program.window,), jnp.float32)
+    signal = jax.ShapeDtypeStruct(program.shape_of(2 * program.window), jnp.float32)
     trace = jax.jit(everything).trace(np.uint32(0), signal, program.draws, _ANY_PACE)
     text = trace.lower(lowering_platforms=("cpu",)).as_text()
     code = hashlib.sha256(text.encode()).hexdigest()
@@ -157,7 +161,7 @@ def scanned(program: Program, buffer_size: int) -> jax.stages.Traced:
     draws = jax.tree.map(
         lambda x: jax.ShapeDtypeStruct((STEPS_PER_CALL, *x.shape), x.dtype), program.draws
     )
-    signal = jax.ShapeDtypeStruct((buffer_size,), jnp.float32)
+    signal = jax.ShapeDtypeStruct(program.shape_of(buffer_size), jnp.float32)
     everywhere = NamedSharding(program.mesh, whole)
     function = jax.jit(loop, donate_argnums=0, in_shardings=everywhere, out_shardings=everywhere)
     return function.trace(program.state, signal, draws, _ANY_PACE, np.int32(0))

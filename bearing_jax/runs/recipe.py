@@ -53,6 +53,7 @@ def prepare(
     if method.hyperparameters.get("num_domains") == 1:
         notes += (f"{method.name} compares domains, and the source is one. Set data.domain_by.",)
     config.method, config.loss = method.name, Hyperparameters(**as_settings(method))
+    config.model.channels = max(len(task.preprocessing.channels), 1)
     validate(config)
     if config.train.tensorboard:
         require_tensorboard()

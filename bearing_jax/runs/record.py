@@ -38,6 +38,8 @@ _INCIDENTAL = (
     "config.data.source.",
     "config.data.target.",
     "config.data.domain_by",
+    "config.data.channel",
+    "preprocessing.channels",
     "config.data.leave_out",
     "config.data.fold",
     "config.data.shaped_by",
@@ -130,6 +132,8 @@ def _checked(fields: dict[str, Any]) -> Record:
     validate(record.config)
     if not record.preprocessing.is_possible():
         raise ValueError("its preprocessing is out of range")
+    if max(len(record.preprocessing.channels), 1) != record.config.model.channels:
+        raise ValueError("its network and its preprocessing differ in their channels")
     if not 2 <= len(record.classes) == len(set(record.classes)):
         raise ValueError("it needs two or more classes, each named once")
     if not 1 <= len(record.networks) <= _MAX_NETWORKS:

@@ -152,6 +152,8 @@ def make_network(config: ModelConfig, num_classes: int) -> Network:
     keywords = [name for name in inspect.signature(constructor).parameters if name != "self"]
     if keywords[:1] != ["num_classes"]:
         return Network(functools.partial(architecture, config, num_classes), identity)
+    if config.channels > 1 and "channels" not in keywords:
+        raise InputError(f"For several channels, {config.name} needs a keyword `channels`.")
     settings = {name: value for name, value in vars(config).items() if name in keywords}
     return Network(lambda rngs: architecture(num_classes, rngs=rngs, **settings), identity)
 

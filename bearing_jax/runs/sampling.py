@@ -71,7 +71,7 @@ class Sampler:
     def buffer(self) -> np.ndarray:
         """All training samples."""
         signals = [each.signal for each in (self.source, self.target) if each is not None]
-        padding = np.zeros(self.buffer_size - sum(map(len, signals)), np.float32)
+        padding = np.zeros((self.buffer_size - sum(map(len, signals)), *signals[0].shape[1:]), "f4")
         return np.concatenate([*signals, padding])
 
     def draw(self, seed: int, first: int, count: int) -> Draws:

@@ -111,3 +111,36 @@ def test_a_study_runs_every_fold(rigs):
     results = bearing_jax.study(study, overrides={"data.leave_out": "load"}, **arguments)
     assert (results["tasks"], results["failed"]) == (["to 0", "to 1"], 0)
     assert all(run["shares_specimens"] for run in results["runs"])
+
+
+def test_a_network_takes_several_channels_by_name_from_training_to_diagnosis(tmp_path):
+    def write(name, **columns):
+        table = np.stack(list(columns.values()), 1)
+        header = ",".join(f"{name}_{each}" for each in columns)
+        np.savetxt(tmp_path / f"{name}.csv", table, delimiter=",", header=header, comments="")
+        return tmp_path / f"{name}.csv"
+
+    # Only the fan end tells the classes apart.
+    rows, same = ["path,label"], tone("normal", 9)
+    for label in ("inner", "outer"):
+        rows.append(f"{write(label, DE=same, FE=tone(label, 0)).name},{label}")
+    (tmp_path / "manifest.csv").write_text("\n".join(rows))
+    config, facts, run = config_for("source_only"), {"sample_rate": RATE}, tmp_path / "run"
+    config.augment.enabled, config.train.epochs, source = True, 15, tmp_path / "manifest.csv"
+    result = train(config, run, source=source, channel=["DE", "FE"], **facts)
+    assert result["source"]["accuracy"] == 1
+    files = [
+        write("swapped", BA=tone("inner", 3), FE=tone("outer", 0), DE=same),
+        write("single", DE=same),
+        write("dead", DE=same, FE=0 * same),
+    ]
+    swapped, single, dead = bearing_jax.diagnose(files, model=run, **facts)
+    assert swapped.probabilities["outer"] > 0.9
+    assert (single.verdict, dead.verdict) == ("unusable", "unusable")
+    assert "takes 2 of its channels" in single.reasons[0]
+    config.data.channel = "DE+FE"
+    assert next(iter(bearing_jax.batches(config, source=source, **facts)))["source"].shape[2] == 2
+    with pytest.raises(InputError, match="takes 2 of its channels"):
+        train(config, tmp_path / "mixed", source=source, target=tiny_recordings(1), **facts)
+    with pytest.raises(InputError, match="takes several"):
+        bearing_jax.export(run, tmp_path / "model.bin")

@@ -6,8 +6,6 @@ import pytest
 import scipy.io
 
 from bearing_jax import InputError
-from bearing_jax.config import DataConfig
-from bearing_jax.data.domains import find_domains
 from bearing_jax.data.entry import Entry
 from bearing_jax.data.inputs import gather, make_hints
 from bearing_jax.data.loading import load, load_together
@@ -96,13 +94,11 @@ def test_a_name_may_hold_a_comma(table):
     assert names(table({"a": X, "b": Y, "a, b": NOISE}, channel="a, b")) == ["a, b"]
 
 
-def test_training_takes_one_channel(table):
+def test_loading_one_channel_refuses_several(table):
     with pytest.raises(InputError, match="Choose one with --channel"):
         table({"a": X, "b": Y}, load)
     with pytest.raises(InputError, match="takes one"):
         table({"a": X, "b": Y}, load, channel=["a", "b"])
-    with pytest.raises(InputError, match="takes one"):
-        find_domains(DataConfig(), np.c_[X, Y], None, None, make_hints(sample_rate=RATE))
     assert table({"a": X, "b": Y}, load, tachometer="a").channel == "b"
 
 

@@ -66,3 +66,10 @@ def test_stretching_never_reads_past_the_end_of_its_piece():
 
 def test_a_flat_window_standardises_to_zeros():
     assert not standardize(jnp.zeros((1, 8))).any()
+
+
+def test_channels_share_their_stretch_and_shift_but_not_their_noise():
+    both = np.stack([WAVE, WAVE], 1)
+    clean, noisy = (batch(AugmentConfig(noise=noise), both) for noise in (False, True))
+    np.testing.assert_allclose(clean[..., 1], batch(AugmentConfig(noise=False)), atol=1e-3)
+    assert np.abs(noisy[..., 0] - noisy[..., 1]).mean((1, 2)).min() > 0.1
