@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bearing_jax.errors import InputError
-from bearing_jax.hyperparameters import Hyperparameters
+from bearing_jax.hyperparameters import RANGES, Hyperparameters
 
 MIN_RATE, MAX_RATE = 100, 1e7
 MAX_WINDOW = 32_768
@@ -184,12 +184,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "model.width": (1, 1024),
     "model.block_dropout": (0, 0.99),
     "model.head_dropout": (0, 0.99),
-    "loss.margin": (0, math.inf),
-    "loss.divisor": (1, math.inf),
-    "loss.pseudo_label_weight": (0, math.inf),
-    "loss.alignment_weight": (0, math.inf),
-    "loss.mu": (0, 1),
-    "loss.warmup": (0, 1),
+    **{f"loss.{name}": limits for name, limits in RANGES.items()},
     "train.epochs": (0, 1e6),
     "train.min_steps": (1, 1e9),
     "train.batch_size": (2, MAX_BATCH_SIZE),
@@ -250,7 +245,7 @@ def flattened(section: object, prefix: str = "") -> dict[str, Any]:
         if name in known and not _fits(value, kind := known[name]):
             wanted = kind.__name__ if isinstance(kind, type) else kind
             raise InputError(f"config.{prefix}{name} is {value!r}; its type must be {wanted}.")
-        nested = dataclasses.is_dataclass(value) or isinstance(value, LossConfig)
+        nested = dataclasses.is_dataclass(value)
         values |= flattened(value, f"{prefix}{name}.") if nested else {prefix + name: value}
     return values
 

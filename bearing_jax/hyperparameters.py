@@ -1,8 +1,11 @@
 """A method's hyperparameters by name. The config shares this type, so it must not import JAX."""
 
+import math
+from dataclasses import dataclass
 from types import SimpleNamespace
 
 
+@dataclass(init=False, repr=False, eq=False)
 class Hyperparameters(SimpleNamespace):
     """Those that have been given, as `vars()` lists them, in front of the papers' defaults below.
 
@@ -23,3 +26,11 @@ class Hyperparameters(SimpleNamespace):
 
 
 DEFAULTS = {name: getattr(Hyperparameters, name) for name in Hyperparameters.__annotations__}
+RANGES = {
+    "margin": (0, math.inf),
+    "divisor": (1, math.inf),
+    "alignment_weight": (0, math.inf),
+    "warmup": (0, 1),
+    "pseudo_label_weight": (0, math.inf),
+    "mu": (0, 1),
+}

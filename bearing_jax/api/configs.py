@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import sys
 from pathlib import Path
 
 from bearing_jax.config import Config
@@ -49,12 +50,15 @@ def _load(name: PathLike, folders: list[Path]) -> Config | Study:
     if path is None:
         shipped = ", ".join(each.stem for folder in folders for each in sorted(folder.glob("*.py")))
         raise InputError(f"{name}: no such config. Give a file, or one of: {shipped}.")
+    sys.path.insert(0, folder := str(path.resolve().parent))  # As for a script.
     try:
         config = runpy.run_path(str(path))["get_config"](*arguments)
     except Exception as error:  # It is the user's own code, so any failure is a mistake of input.
         raise InputError(
             f"{path}: calling its get_config() failed with {type(error).__name__}: {error}"
         ) from error
+    finally:
+        sys.path.remove(folder)
     if not isinstance(config.base if isinstance(config, Study) else config, Config):
         raise InputError(
             f"{path}: get_config() must return a bearing_jax.Config, or a Study with one as base."

@@ -44,6 +44,7 @@ def default_bandwidths(source: jax.Array, target: jax.Array) -> jax.Array:
 def mmd(source: jax.Array, target: jax.Array, bandwidths: jax.Array | None = None) -> jax.Array:
     """Squared maximum mean discrepancy: mean k(s, s') + mean k(t, t') - 2 mean k(s, t)."""
     widths = default_bandwidths(source, target) if bandwidths is None else bandwidths
+    widths = jax.lax.stop_gradient(widths)
     return (
         gaussian_kernel(source, source, widths).mean()
         + gaussian_kernel(target, target, widths).mean()

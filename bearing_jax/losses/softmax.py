@@ -16,7 +16,7 @@ def i_softmax(
 
     Args:
       logits: (n, classes).
-      labels: (n,) integers. A row labelled -1 adds zero.
+      labels: (n,) integers. A row labelled -1 adds zero, and one past the last class NaN.
       margin: the paper's k.
       divisor: the paper's m.
 
@@ -29,4 +29,5 @@ def i_softmax(
     labelled = labels[:, None] == jnp.arange(logits.shape[1], dtype=labels.dtype)[None]
     lowered = jnp.where(logits > 0, logits / divisor, logits * divisor) - margin
     log_probabilities = jax.nn.log_softmax(jnp.where(labelled, lowered, logits))
-    return -jnp.where(labelled, log_probabilities, 0).sum(1).mean()
+    of_rows = -jnp.where(labelled, log_probabilities, 0).sum(1)
+    return jnp.where(labels < logits.shape[1], of_rows, jnp.nan).mean()

@@ -8,7 +8,7 @@ from typing import Any
 import jax
 
 from bearing_jax.errors import InputError
-from bearing_jax.hyperparameters import DEFAULTS, Hyperparameters
+from bearing_jax.hyperparameters import DEFAULTS, RANGES, Hyperparameters
 from bearing_jax.models.network import Arrays, Outputs, Weights
 
 Metrics = dict[str, jax.Array]
@@ -106,7 +106,15 @@ def hyperparameters(shared: Mapping[str, Any], **own: Any) -> dict[str, Any]:
     if unknown := sorted(shared.keys() - DEFAULTS.keys()):
         known = ", ".join({**own, **DEFAULTS})
         raise InputError(f"This method has no hyperparameter {unknown[0]!r}. It has: {known}.")
-    return {**shared, **own}
+    # A default must not stand in front of what a run's config sets.
+    chosen = {n: each for n, each in own.items() if n not in DEFAULTS or not _is(each, DEFAULTS[n])}
+    for name in RANGES.keys() & (given := {**shared, **chosen}):
+        require_within(*RANGES[name], **{name: given[name]})
+    return given
+
+
+def _is(value: Any, default: Any) -> bool:
+    return isinstance(value, int | float | None) and value == default
 
 
 def require_within(low: float, high: float, **values: Any) -> None:

@@ -42,7 +42,7 @@ class AttenResNet18(nnx.Module):
         head_dropout: float = 0.5,
         rngs: nnx.Rngs,
     ) -> None:
-        self.channels = channels
+        self.input_channels = channels
         widths = [width * 2 ** (block // 2) for block in range(8)]
         self.stem = ConvNorm(channels, width, 7, 2, rngs)
         self.blocks = nnx.List(
@@ -56,7 +56,7 @@ class AttenResNet18(nnx.Module):
         self.late_attention = SelfAttention(widths[-1], rngs=rngs) if attention else None
 
     def __call__(self, windows: jax.Array, mode: Mode = PLAIN) -> tuple[jax.Array, jax.Array]:
-        x = self.stem(with_channels(windows, self.channels, mode), mode)
+        x = self.stem(with_channels(windows, self.input_channels, mode), mode)
         x = max_pool(jax.nn.relu(x).astype(mode.dtype), mode)
         attention_after = {1: self.early_attention, 7: self.late_attention}
         for index, block in enumerate(self.blocks):

@@ -19,7 +19,7 @@ class SmallCNN(nnx.Module):
         head_dropout: float = 0.2,
         rngs: nnx.Rngs,
     ) -> None:
-        self.channels = channels
+        self.input_channels = channels
         narrow, wide = width, 2 * width
         shapes = [
             (channels, narrow, 31, 4),
@@ -31,7 +31,7 @@ class SmallCNN(nnx.Module):
         self.head = Head(wide, num_classes, head_dropout, rngs)
 
     def __call__(self, windows: jax.Array, mode: Mode = PLAIN) -> tuple[jax.Array, jax.Array]:
-        x = with_channels(windows, self.channels, mode)
+        x = with_channels(windows, self.input_channels, mode)
         for block in self.blocks:
             x = jax.nn.relu(block(x, mode))
         features = x.mean(-2, dtype=jnp.float32)

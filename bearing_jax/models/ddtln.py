@@ -37,7 +37,7 @@ class DDTLN(nnx.Module):
     def __init__(
         self, num_classes: int, *, channels: int = 1, width: int = 32, rngs: nnx.Rngs
     ) -> None:
-        self.channels = channels
+        self.input_channels = channels
         widths = [width * 2**block for block in range(5)]
         self.blocks = nnx.List(
             [Block(channels, widths[0], 64, 16, rngs)]
@@ -49,7 +49,7 @@ class DDTLN(nnx.Module):
         )
 
     def __call__(self, windows: jax.Array, mode: Mode = PLAIN) -> tuple[jax.Array, jax.Array]:
-        x = with_channels(windows, self.channels, mode)
+        x = with_channels(windows, self.input_channels, mode)
         for block in self.blocks:
             x = block(x, mode)
         features = jax.nn.relu(self.dense(x.mean(-2, dtype=jnp.float32)))

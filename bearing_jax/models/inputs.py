@@ -8,10 +8,10 @@ from bearing_jax.errors import InputError
 from bearing_jax.models.mode import Mode
 
 
-def standardize(windows: jax.Array) -> jax.Array:
-    """Zero mean and unit variance along the last axis. A flat window becomes zeros."""
-    windows = windows - windows.mean(-1, keepdims=True)
-    return windows * jax.lax.rsqrt(jnp.square(windows).mean(-1, keepdims=True) + 1e-20)
+def standardize(windows: jax.Array, axis: int = 1) -> jax.Array:
+    """Zero mean and unit variance over each window's and channel's samples. A flat one is zeros."""
+    windows = windows - windows.mean(axis, keepdims=True)
+    return windows * jax.lax.rsqrt(jnp.square(windows).mean(axis, keepdims=True) + 1e-20)
 
 
 def network_input(windows: jax.Array, form: str) -> jax.Array:
@@ -26,9 +26,9 @@ def channel_input(windows: jax.Array, form: str) -> jax.Array:
 
     That is the root of the magnitude, which keeps weak lines in sight, in half as many values.
     """
-    windows = standardize(windows)
+    windows = standardize(windows, axis=-1)
     if form == "spectrum":
-        return standardize(jnp.sqrt(jnp.abs(jnp.fft.rfft(windows)[..., 1:])))
+        return standardize(jnp.sqrt(jnp.abs(jnp.fft.rfft(windows)[..., 1:])), axis=-1)
     return windows
 
 

@@ -58,8 +58,16 @@ class Network:
         return self._weights_of(self._abstract)
 
     @property
-    def channels(self) -> int:
-        return getattr(self._abstract, "channels", 1)
+    def input_channels(self) -> int:
+        return getattr(self._abstract, "input_channels", 1)
+
+    @functools.cached_property
+    def own_variables(self) -> frozenset[str]:
+        """The statistics that are no batch norm's, and no plain array."""
+        parts = nnx.iter_modules(self._abstract)
+        norms = tuple(_name((*path, "")) for path, each in parts if isinstance(each, _BATCH_NORMS))
+        variables = _by_name(self._abstract, nnx.Variable).keys() & self.shapes.statistics.keys()
+        return frozenset(name for name in variables if not name.startswith(norms))
 
     @functools.cached_property
     def has_stock_batch_norm(self) -> bool:
@@ -94,13 +102,13 @@ class Network:
         """Each domain's outputs, normalised by its own batch, and the statistics after the last."""
         alike = len({each.shape for each in domains}) == 1
         if len(domains) > 1 and not (alike and self._takes_mode and not self.has_stock_batch_norm):
-            passes = [
-                self.train(weights, each_key, [windows], mode, axis_name)
-                for each_key, windows in zip(
-                    jax.random.split(key, len(domains)), domains, strict=True
-                )
-            ]
-            return [outputs for (outputs,), _ in passes], passes[-1][1]
+            outputs = []
+            for own_key, windows in zip(jax.random.split(key, len(domains)), domains, strict=True):
+                (output,), statistics = self.train(weights, own_key, [windows], mode, axis_name)
+                carried = {name: statistics[name] for name in self.own_variables}
+                weights = weights._replace(statistics=weights.statistics | carried)
+                outputs.append(output)
+            return outputs, statistics
         module = self.module(weights, key, axis_name)
         self.set_to_train(module)
         return self.call(module, domains, mode), self._weights_of(module).statistics

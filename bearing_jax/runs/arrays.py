@@ -6,6 +6,7 @@ import math
 import os
 import shutil
 import threading
+import uuid
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -30,9 +31,16 @@ def save_arrays(folder: Path, tree: Any) -> None:
     from orbax import checkpoint as orbax
 
     with writing(folder, arrays := to_save(tree)):
+        set_aside(folder)
         handler, alone = orbax_options(folder)
         checkpointer = orbax.Checkpointer(handler, multiprocessing_options=alone)
-        checkpointer.save(folder.resolve(), arrays, force=True)
+        checkpointer.save(folder.resolve(), arrays)
+
+
+def set_aside(folder: Path) -> None:
+    """What did not load may yet be sound, as when the system was out of file handles."""
+    if folder.exists():
+        folder.rename(folder.with_name(f"unreadable-{folder.name}-{uuid.uuid4().hex[:8]}"))
 
 
 def to_save(tree: Any) -> dict[str, np.ndarray]:

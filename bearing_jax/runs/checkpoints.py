@@ -1,12 +1,11 @@
 """The saved training states of one phase."""
 
-import shutil
 import warnings
 from pathlib import Path
 from typing import Any, Self
 
 from bearing_jax.errors import InputError
-from bearing_jax.runs.arrays import load_arrays, orbax_options, to_save, writing
+from bearing_jax.runs.arrays import load_arrays, orbax_options, set_aside, to_save, writing
 from bearing_jax.runs.migrations import is_format_1, load_format_1_state
 from bearing_jax.training.trainer import TrainState
 
@@ -30,7 +29,7 @@ class Checkpoints:
                 self._manager.close()
 
     def latest(self, like: TrainState) -> TrainState | None:
-        """The newest that loads. Those that do not are removed, as their steps are taken again."""
+        """The newest that loads. Any that do not are set aside, and their steps taken again."""
         for folder in reversed(self._saved()):
             try:
                 if is_format_1(folder):
@@ -38,7 +37,7 @@ class Checkpoints:
                 return load_arrays(folder / _ITEM, like)
             except InputError as error:
                 warnings.warn(f"{error} Training resumes from before it.", stacklevel=2)
-                shutil.rmtree(folder)
+                set_aside(folder)
         return None
 
     def save(self, state: TrainState) -> None:

@@ -13,6 +13,8 @@ from bearing_jax.models.inference import predict, recompute_statistics
 from bearing_jax.models.network import Weights
 from bearing_jax.runs.phases import Phase
 
+_SAMPLED_WINDOWS = 512
+
 
 @dataclass(frozen=True)
 class Score:
@@ -99,5 +101,7 @@ def final_weights(phase: Phase, weights: Weights, domain: Domain) -> Weights:
     if method.target_statistics and len(domain.train):
         return recompute_statistics(phase.classifier(weights), domain.train)
     if network.has_stock_batch_norm:  # Flax's default momentum lags far behind so short a run.
-        return recompute_statistics(phase.classifier(weights), phase.sampler.source)
+        seen = [each for each in (phase.sampler.source, phase.sampler.target) if each is not None]
+        sample = [each[np.linspace(0, len(each) - 1, _SAMPLED_WINDOWS, dtype=int)] for each in seen]
+        return recompute_statistics(phase.classifier(weights), np.concatenate(sample))
     return weights

@@ -1,6 +1,7 @@
 """The networks that a run trains, each with the windows that it may see."""
 
 import dataclasses
+import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,7 +36,9 @@ class Phase:
         return self.program.method.name
 
     def on(self, devices: Devices) -> "Phase":
-        mesh = devices.mesh_for(self.sampler.config.batch_size)
+        # Nothing says how to join what several devices would write into a network's own variables.
+        divides = not self.program.network.own_variables
+        mesh = devices.mesh_for(self.sampler.config.batch_size if divides else 1)
         program = dataclasses.replace(self.program, mesh=mesh)
         return dataclasses.replace(self, program=program, devices=devices)
 
@@ -98,7 +101,10 @@ def make_phase(
     sampler, classes = make_sampler(config, task, method, extras)
     window = task.preprocessing.window
     train = dataclasses.replace(config.train, epochs=0, min_steps=1)
-    key = repr([method, config.model, config.augment, train, window, len(classes), list(extras)])
+    with np.printoptions(threshold=sys.maxsize):  # Two methods may differ only inside an array.
+        key = repr(
+            [method, config.model, config.augment, train, window, len(classes), list(extras)]
+        )
     if key not in known:
         known[key] = make_program(config, method, sampler, len(classes))
     return Phase(known[key], sampler, classes, Rejection(method.open_set, config.min_confidence))

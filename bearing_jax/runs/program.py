@@ -96,7 +96,8 @@ def make_program(config: Config, method: Method, sampler: Sampler, num_classes: 
     signal = jax.ShapeDtypeStruct(program.shape_of(2 * program.window), jnp.float32)
     trace = jax.jit(everything).trace(np.uint32(0), signal, program.draws, _ANY_PACE)
     text = trace.lower(lowering_platforms=("cpu",)).as_text()
-    code = hashlib.sha256(text.encode()).hexdigest()
+    reads = [method.fine_tunes, method.target_statistics]  # These act outside the step.
+    code = hashlib.sha256(f"{reads}{text}".encode()).hexdigest()
     return dataclasses.replace(
         program,
         network=dataclasses.replace(masked(program.network, program.method), identity=code),

@@ -127,7 +127,8 @@ def _checked(fields: dict[str, Any]) -> Record:
     if fields.get("familiar") is not None:
         profiles = msgspec.convert(fields["familiar"], dict[str, list[Known]])
         fields["familiar"] = {"": []} | msgspec.to_builtins(profiles)
-    record = msgspec.convert(fields, Record, dec_hook=lambda kind, given: Hyperparameters(**given))
+    record = msgspec.convert(fields, Record)
+    record.config.loss = Hyperparameters(**fields["config"].get("loss", {}))
     msgspec.convert(record.data, dict[str, list[_Described]])
     validate(record.config)
     if not record.preprocessing.is_possible():

@@ -57,6 +57,7 @@ NETWORKS: dict[str, Callable[..., nnx.Module]] = {
     "ddtln": models.DDTLN,
 }
 _BUILT_IN_METHODS, _BUILT_IN_NETWORKS = {*METHODS, "auto"}, set(NETWORKS)
+_READ_BY_EVERY_LOSS = {"margin", "divisor", "alignment_weight", "warmup"}
 _SETTABLE = (bool, int, float, str, tuple, type(None))
 
 
@@ -75,7 +76,7 @@ def register_network(name: str, architecture: Callable[..., nnx.Module]) -> None
     """Lets configs, studies and `load_model` in this process find a network of your own.
 
     It is built as `architecture(num_classes, rngs=rngs)`, with any fields of `config.model` that
-    it names as keywords. Any other signature is given `(config.model, num_classes, rngs)`.
+    it names as keywords. Three positional arguments are `(config.model, num_classes, rngs)`.
     """
     if name in _BUILT_IN_NETWORKS:
         raise InputError(f"The network name {name!r} is taken. Give yours another.")
@@ -108,6 +109,11 @@ def make_method(choice: Maker | str, config: Config) -> Method:
             raise InputError(f"config.loss.{name} is {value!r}; give a value like {own[name]!r}.")
     chosen = {name: given.get(name, default) for name, default in own.items()}
     method = maker if isinstance(maker, Method) else maker(**chosen)
+    for name in (_READ_BY_EVERY_LOSS & own.keys()) - method.hyperparameters.keys():
+        raise InputError(
+            f"The factory of {method.name} takes {name}, which every method's loss shares. Rename "
+            f"it, or pass it on as Method(..., hyperparameters={{{name!r}: {name}}})."
+        )
     if method.fine_tunes and method.mask is None and method.after is None:
         method = methods.fine_tuned(method, config.finetune.frozen_blocks, config.finetune.pretrain)
 
@@ -149,8 +155,13 @@ def make_network(config: ModelConfig, num_classes: int) -> Network:
     identity = architecture, config, num_classes
     # NNX's metaclass hides a module's signature.
     constructor = architecture.__init__ if isinstance(architecture, type) else architecture  # type: ignore[misc]
-    keywords = [name for name in inspect.signature(constructor).parameters if name != "self"]
-    if keywords[:1] != ["num_classes"]:
+    keywords = inspect.signature(constructor).parameters
+    required = [
+        each
+        for each in keywords.values()
+        if each.name != "self" and each.kind < each.VAR_POSITIONAL and each.default is each.empty
+    ]
+    if len(required) == 3:
         return Network(functools.partial(architecture, config, num_classes), identity)
     if config.channels > 1 and "channels" not in keywords:
         raise InputError(f"For several channels, {config.name} needs a keyword `channels`.")

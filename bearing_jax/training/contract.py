@@ -9,6 +9,7 @@ import jax.numpy as jnp
 from bearing_jax.errors import InputError
 from bearing_jax.hyperparameters import Hyperparameters
 from bearing_jax.methods.method import Batch, Method, Metrics
+from bearing_jax.models.network import Network
 
 _LOGGED_ALREADY = {"network", "step", "epoch", "loss", "train_accuracy", "target_accuracy"}
 
@@ -16,6 +17,15 @@ _LOGGED_ALREADY = {"network", "step", "epoch", "loss", "train_accuracy", "target
 def check_schedule(method: Method, config: Hyperparameters, steps: Any) -> None:
     if steps is None and config.warmup:
         raise InputError(f"The warmup of {method.name} is a share of the run: give its `steps`.")
+
+
+def check_network(network: Network, axis_name: str | None) -> None:
+    for name, each in (network.shapes.params | network.shapes.statistics).items():
+        if jnp.issubdtype(each.dtype, jnp.complexfloating):
+            raise InputError(f"The network's {name} is complex. Hold its two parts as real arrays.")
+    if axis_name is not None and network.own_variables:
+        name = min(network.own_variables)
+        raise InputError(f"Devices cannot share the network's variable {name}. Train it on one.")
 
 
 def check_mask(method: Method, trains: Mapping[str, bool], params: Mapping[str, Any]) -> None:
@@ -48,12 +58,16 @@ def check_batch(method: Method, source: Any, labels: Any, target: Any) -> None:
 
 def check_same_form(method: Method, before: Any, after: Any) -> None:
     first, second = (
-        jax.tree.map(lambda leaf: f"{jnp.result_type(leaf)}{jnp.shape(leaf)}", state)
+        {
+            f"state{jax.tree_util.keystr(path)} as {jnp.result_type(leaf)}{jnp.shape(leaf)}"
+            for path, leaf in jax.tree.leaves_with_path(state)
+        }
         for state in (before, after)
     )
     if first != second:
         raise InputError(
-            f"The update_state of {method.name} must keep its state's types and shapes."
+            f"The update_state of {method.name} must keep its state's types and shapes, and does "
+            f"not for {min(first ^ second)}."
         )
 
 

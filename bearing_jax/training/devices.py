@@ -37,8 +37,8 @@ class Devices:
         count = max(count for count in range(1, size + 1) if batch_size % count == 0)
         if count < size and self.spans_processes:
             raise InputError(
-                f"config.train.batch_size is {batch_size}; with several processes it must be a "
-                f"multiple of their {size} devices."
+                f"With several processes, config.train.batch_size must be a multiple of their "
+                f"{size} devices, and the network may have no variables but batch norm's."
             )
         return Mesh(np.array(self.all[:count]), ("windows",), axis_types=(AxisType.Auto,))
 

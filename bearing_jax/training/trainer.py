@@ -55,15 +55,16 @@ def make_trainer(
         each key of `init` draws other weights.
       method: such as `methods.dbda()`. Of a method with several phases, this is the last.
       optimizer: any Optax transformation. It sees `{"network": by dotted name, "method": ...}`.
-      steps: the run's length, for warm-ups and ramps. Without it they are over from the start.
+      steps: the run's length, for warm-ups and ramps. Without it a ramp is at its end.
       mode: by default the fastest kernels in float32. `Mode.fastest()` allows bfloat16, and
         `Mode()` has the plain forms, through which a whole step can be differentiated.
-      axis_name: under `shard_map`, the axis that divides the windows. All else is given whole.
+      axis_name: under `shard_map(check_vma=False)`, the axis that divides the windows alone.
     """
     whole = network if isinstance(network, Network) else Network.of(network)
     pure = masked(whole, method)
     config, mode = Hyperparameters(**method.hyperparameters), mode or Mode.fastest("float32")
     contract.check_schedule(method, config, steps)
+    contract.check_network(pure, axis_name)
     optimizer = optax.with_extra_args_support(optimizer)
 
     def trained(weights: Weights, method_params: Any) -> dict[str, Any]:
@@ -71,7 +72,9 @@ def make_trainer(
         return {"network": params, "method": method_params}
 
     def init(key: jax.Array, example: Any = None, start: Weights | None = None) -> TrainState:
-        weights, method_params, method_state = pure.init(key), {}, ()
+        weights = pure.init(key)
+        method_params: Any = {}
+        method_state: Any = ()
         if start is not None:
             weights = Weights(weights.params | start.params, weights.statistics | start.statistics)
         if method.init or method.init_state:
@@ -128,12 +131,13 @@ def make_trainer(
             metrics = {"loss": loss, **metrics}
             if method.uses_source:
                 metrics["train_accuracy"] = (outputs[0].logits.argmax(1) == labels).mean(dtype="f4")
+            if axis_name is not None:  # Every device takes the whole loss.
+                loss = jax.lax.pmean(loss, axis_name)
             return loss, (statistics, metrics, vars(batch) | {"network": None})
 
         variables = trained(state.weights, state.method_params)
         gradients, (statistics, metrics, shown) = jax.grad(objective, has_aux=True)(variables)
         if axis_name is not None:
-            # Every device takes the whole loss, so their sum would count it once per device.
             gradients = jax.lax.pmean(gradients, axis_name)
         updates, opt_state = optimizer.update(
             gradients,
@@ -188,5 +192,5 @@ def _gathered(tree: Any, axis_name: str | None) -> Any:
 
 
 def _probe(network: Network) -> jax.ShapeDtypeStruct:
-    channels = () if network.channels == 1 else (network.channels,)
+    channels = () if network.input_channels == 1 else (network.input_channels,)
     return jax.ShapeDtypeStruct((1, _PROBE_SAMPLES, *channels), jnp.float32)

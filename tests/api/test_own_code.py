@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 from flax import nnx
 
-from bearing_jax import InputError, Study, diagnose, load_model, methods, study, train
+from bearing_jax import InputError, Study, diagnose, load_config, load_model, methods, study, train
 from bearing_jax.cli.main import main
 from bearing_jax.config import ModelConfig
 from bearing_jax.methods import Method
 from bearing_jax.runs.history import read_history
-from bearing_jax.runs.registry import METHODS, NETWORKS
+from bearing_jax.runs.registry import METHODS, NETWORKS, make_method
 from tests.support import TONES, StockNetwork, on_cpu, saved_weights, tiny_config, tiny_recordings
 
 DATA = {"source": tiny_recordings(0), "target": tiny_recordings(1)}
@@ -139,6 +139,24 @@ def test_an_edit_of_a_built_in_method_makes_another_run(tmp_path, monkeypatch):
     monkeypatch.setattr("bearing_jax.losses.mcc", lambda logits, temperature: logits.mean())
     with pytest.raises(InputError, match="the code of its method"):
         run(tmp_path, methods.mcc)
+
+
+def test_a_factory_s_own_margin_is_not_taken_for_the_classification_s(tmp_path):
+    with pytest.raises(InputError, match="takes margin, which every"):
+        run(tmp_path, lambda margin=0.2: Method("triplet", methods.mmd().loss))
+
+
+def test_a_made_method_takes_from_the_config_what_it_was_not_given():
+    config = small()
+    config.loss = dataclasses.replace(config.loss, mu=0.5, warmup=0.1)
+    made = make_method(methods.dbda(warmup=0.2), config).hyperparameters
+    assert (made["mu"], made["warmup"]) == (0.5, 0.2)
+
+
+def test_a_config_imports_a_file_beside_it(tmp_path):
+    (tmp_path / "beside_a_config.py").write_text("from bearing_jax import Config as get_config")
+    (tmp_path / "mine.py").write_text("from beside_a_config import get_config")
+    assert load_config(tmp_path / "mine.py").name == "run"
 
 
 def counting(step=1.0, label="steps"):

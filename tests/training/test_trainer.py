@@ -85,7 +85,7 @@ def test_a_network_s_own_variables_are_kept_and_its_example_sizes_a_critic():
     state = trainer.init(KEY, SOURCE)
     for _ in range(2):
         state, _ = trainer.step(KEY, state, **BATCH)
-    assert trainer.network(state).calls[...] == 2
+    assert trainer.network(state).calls[...] == 4  # A pass for each domain.
 
 
 @pytest.mark.parametrize("method", [methods.adabn(), methods.coral()], ids=lambda each: each.name)
@@ -178,7 +178,45 @@ def test_a_mistake_is_an_error(network, changes, batch, message):
         jax.eval_shape(lambda: trainer.step(KEY, trainer.init(KEY), **BATCH | batch))
 
 
-def test_a_misspelt_hyperparameter_is_an_error():
+@pytest.mark.skipif(jax.device_count() < 2, reason="needs two devices")
+@pytest.mark.parametrize("check_vma", [False, True])
+def test_two_devices_take_the_step_of_one(check_vma):
+    class Stateless(Linear):
+        def __init__(self, rngs):
+            self.head = nnx.Linear(64, 2, rngs=rngs)
+
+        def __call__(self, windows):
+            return self.head(windows), windows
+
+    def step(source, axis_name):
+        trainer = make_trainer(Stateless, methods.source_only(), optax.sgd(1), axis_name=axis_name)
+        return trainer.step(KEY, trainer.init(KEY), source, LABELS)[0].weights
+
+    mesh = jax.make_mesh((2,), ("rows",), (jax.sharding.AxisType.Auto,))
+    options = {
+        "mesh": mesh,
+        "in_specs": jax.P("rows"),
+        "out_specs": jax.P(),
+        "check_vma": check_vma,
+    }
+    shared = quickly(jax.shard_map(lambda source: step(source, "rows"), **options))(SOURCE)
+    assert relative_error(shared, quickly(lambda source: step(source, None))(SOURCE)) < 1e-5
+    with pytest.raises(InputError, match="variable calls"):
+        make_trainer(Linear, methods.source_only(), optax.sgd(1), axis_name="rows")
+
+
+def test_labels_that_count_from_one_give_no_number():
+    assert np.isnan(losses.i_softmax(np.zeros((2, 2)), np.array([1, 2])))
+
+
+def test_each_channel_of_each_window_is_standardised():
+    windows = models.standardize(3 + RNG.standard_normal((4, 64, 2), "f4") * [1, 9])
+    np.testing.assert_allclose([windows.mean(1), windows.std(1) - 1], 0, atol=1e-5)
+
+
+def test_a_misspelt_or_impossible_hyperparameter_is_an_error():
+    with pytest.raises(InputError, match="warmup is 100"):
+        methods.dbda(warmup=100)
     with pytest.raises(InputError, match="no hyperparameter 'muu'"):
         methods.dbda(muu=0.5)
 
