@@ -8,7 +8,7 @@ from bearing_jax.hyperparameters import Hyperparameters
 from bearing_jax.methods.dann import critic_losses, init_critic
 from bearing_jax.methods.dense import Layers
 from bearing_jax.methods.method import Batch, Method, Metrics, hyperparameters
-from bearing_jax.methods.terms import aligned
+from bearing_jax.methods.terms import aligned, ramp
 from bearing_jax.models.network import Outputs
 
 
@@ -19,7 +19,7 @@ def _outer_products(outputs: Outputs) -> jax.Array:
 
 def _loss(batch: Batch, critic: Layers, config: Hyperparameters) -> tuple[jax.Array, Metrics]:
     source, target = _outer_products(batch.source), _outer_products(batch.target)
-    losses, accuracy = critic_losses(batch, critic, config, source, target)
+    losses, accuracy = critic_losses(critic, source, target, ramp(batch, config))
     return aligned(batch, config, losses.mean(), critic_accuracy=accuracy)
 
 

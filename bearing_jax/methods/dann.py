@@ -22,10 +22,10 @@ def init_critic(key: jax.Array, features: int, classes: int) -> Layers:
 
 
 def critic_losses(
-    batch: Batch, critic: Layers, config: Hyperparameters, source: jax.Array, target: jax.Array
+    critic: Layers, source: jax.Array, target: jax.Array, reversal: jax.Array
 ) -> tuple[jax.Array, jax.Array]:
     """Each row's loss, which the critic descends and the network ascends, and their accuracy."""
-    rows = reversed_gradient(jnp.concatenate([source, target]), ramp(batch, config))
+    rows = reversed_gradient(jnp.concatenate([source, target]), reversal)
     logits, is_source = dense(critic, rows)[:, 0], jnp.arange(len(rows)) < len(source)
     losses = optax.sigmoid_binary_cross_entropy(logits, is_source.astype(logits.dtype))
     return losses, ((logits > 0) == is_source).mean(dtype=jnp.float32)
@@ -33,7 +33,7 @@ def critic_losses(
 
 def _loss(batch: Batch, critic: Layers, config: Hyperparameters) -> tuple[jax.Array, Metrics]:
     source, target = batch.source.features, batch.target.features
-    losses, accuracy = critic_losses(batch, critic, config, source, target)
+    losses, accuracy = critic_losses(critic, source, target, ramp(batch, config))
     return aligned(batch, config, losses.mean(), critic_accuracy=accuracy)
 
 

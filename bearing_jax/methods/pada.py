@@ -13,15 +13,16 @@ from bearing_jax.hyperparameters import Hyperparameters
 from bearing_jax.methods.dann import critic_losses, init_critic
 from bearing_jax.methods.dense import Layers
 from bearing_jax.methods.method import Batch, Method, Metrics, hyperparameters, require_within
-from bearing_jax.methods.terms import after_warmup, row_losses
+from bearing_jax.methods.terms import after_warmup, ramp, row_losses
 from bearing_jax.models.network import Weights
 
 
 def _loss(batch: Batch, critic: Layers, config: Hyperparameters) -> tuple[jax.Array, Metrics]:
     source, target = batch.source, batch.target
-    weights = (batch.state / batch.state.max())[batch.labels]
+    weights = 1 + after_warmup((batch.state / batch.state.max())[batch.labels] - 1, batch, config)
     supervised = (weights * row_losses(source.logits, batch.labels, config)).mean()
-    losses, accuracy = critic_losses(batch, critic, config, source.features, target.features)
+    reversal = config.reversal * ramp(batch, config)
+    losses, accuracy = critic_losses(critic, source.features, target.features, reversal)
     alignment = losses.at[: len(weights)].multiply(weights).mean()
     loss = supervised + after_warmup(config.alignment_weight * alignment, batch, config)
     return loss, {"source_loss": supervised, "alignment": alignment, "critic_accuracy": accuracy}
@@ -32,13 +33,17 @@ def _init(weights: Weights, features: int, classes: int) -> jax.Array:
 
 
 def _update(shares: jax.Array, weights: Weights, batch: Batch, config: Hyperparameters) -> Any:
-    predicted = jax.nn.softmax(batch.target.logits).mean(0)
-    return shares + after_warmup((1 - config.decay) * (predicted - shares), batch, config)
+    """Through the warm-up too, or the critic would begin by aligning the absent classes."""
+    return config.decay * shares + (1 - config.decay) * jax.nn.softmax(batch.target.logits).mean(0)
 
 
-def pada(decay: float = 0.99, **shared: Any) -> Method:
-    """Its state is the target's predicted class shares: a mean with this `decay` a step."""
-    require_within(0, 1, decay=decay)
+def pada(decay: float = 0.95, reversal: float = 0.1, **shared: Any) -> Method:
+    """Its state is the target's predicted class shares: a mean with this `decay` a step.
+
+    The features' gradient is ramped up to `reversal`. A strong one can throw a whole class onto an
+    absent one, where the shares then keep it.
+    """
+    require_within(0, 1, decay=decay, reversal=reversal)
     return Method(
         "pada",
         _loss,
@@ -46,5 +51,5 @@ def pada(decay: float = 0.99, **shared: Any) -> Method:
         target_statistics=False,
         init_state=_init,
         update_state=_update,
-        hyperparameters=hyperparameters(shared, decay=decay),
+        hyperparameters=hyperparameters(shared, decay=decay, reversal=reversal),
     )
