@@ -255,7 +255,6 @@ class _Scene:
             slip=slip,
             sidebands=self._sorter.sidebands_of(comb, cage if fault == "ball" else 1),
             noise=self._channel.floor_share,
-            kurtosis=self._channel.spectra.kurtosis[View.RANDOM],
             rival=max(map(self._weight, rivals), default=0),
             masker=max(map(self._weight, maskers), default=0),
         )

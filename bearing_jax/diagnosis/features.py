@@ -14,7 +14,10 @@ _FAR_CLEARER = 300
 
 
 class Features(NamedTuple):
-    """Each is of about unit size. Depths are logs of sums over the harmonics, in the best band."""
+    """Each is of about unit size. Depths are logs of sums over the harmonics, in the best band.
+
+    Kurtosis is left out. A damaged ball raises it, which would lend weight to a race's faint lines.
+    """
 
     random_depth: float
     tonal_depth: float
@@ -31,7 +34,6 @@ class Features(NamedTuple):
     """How much deeper the deepest other comb is that no simple cause explains."""
     masker: float
     """The depth of the deepest comb that has a simple cause."""
-    kurtosis: float
     slip: float
     """The square of its order's distance from the geometry's, over the most allowed."""
     inner: float
@@ -68,7 +70,6 @@ def comb_features(
     slip: Array,
     sidebands: Array,
     noise: Array,
-    kurtosis: Array,
     rival: Array,
     masker: Array,
 ) -> Features:
@@ -92,7 +93,6 @@ def comb_features(
         noise=noise,
         rival=xp.maximum(log(rival) - log(total.max()), 0),
         masker=log(masker),
-        kurtosis=xp.log(xp.clip(kurtosis, 1, 4)),
         slip=slip**2,
         inner=float(fault == "inner"),
         ball=float(fault == "ball"),

@@ -23,7 +23,6 @@ from bearing_jax.dsp.band import floor_share
 from bearing_jax.dsp.envelopes import (
     POINTS_PER_BIN,
     Array,
-    View,
     choose_bands,
     envelopes,
     faded_spectrum,
@@ -46,7 +45,7 @@ def signal_probabilities(
     step = 1 / seconds / POINTS_PER_BIN
     top = top_order([orders]) * shaft_hz
     bands, spectrum = choose_bands(sample_rate / 2, shaft_hz), faded_spectrum(signal)
-    power, kurtosis, _ = envelopes(spectrum, seconds, bands, shaft_hz, min(top, sample_rate / 2))
+    power, *_ = envelopes(spectrum, seconds, bands, shaft_hz, min(top, sample_rate / 2))
     after = spectrum + 0 * power[-1, 0]  # One FFT at a time, as in `envelopes`.
     block = max(64, round(2 * shaft_hz / step))
     floor, tones = noise_floor(power, block), tone_power(after, len(signal), power.shape[1])
@@ -79,7 +78,6 @@ def signal_probabilities(
             slip=xp.where(slip < 0, slip / slips[0], slip / slips[-1]),
             sidebands=sideband_share(shares @ _at(left, lines), sides),
             noise=floor_share(xp.abs(spectrum), 1 / seconds),
-            kurtosis=kurtosis[View.RANDOM],
             rival=0 * masker,
             masker=masker,
         )

@@ -30,7 +30,6 @@ _DAMAGE = {
     "clarity": _UP,
     "noise": _UP,
     "masker": _UP,
-    "kurtosis": _UP,
 }
 _FIT = {
     "rival": _DOWN,

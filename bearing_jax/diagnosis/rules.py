@@ -243,7 +243,7 @@ def has_doubts(case: Case) -> bool:
 
 
 def _left_over(case: Case, given: list[Reason]) -> list[Reason]:
-    """The deepest families that no reason mentions, but for the shaft's own."""
+    """The deepest families that no reason mentions, but for the shaft's mere swell."""
     if case.measurement.speed.is_guess:
         return []
     mentioned = [each.details.get("order", 0) for each in given]
@@ -252,7 +252,7 @@ def _left_over(case: Case, given: list[Reason]) -> list[Reason]:
         for each in case.explanation.families
         if each.weight > limits.BROAD
         and each.cause is not Cause.BEARING
-        and (each.cause is not Cause.SHAFT or each.fault)
+        and (each.cause is not Cause.SHAFT or each.is_impacts)
         and all(abs(order / each.order - 1) > limits.IN_STEP for order in mentioned)
     ]
     return [_about(Why.LEFT_OVER, each) for each in families[:2]]

@@ -37,7 +37,7 @@ _STIFFNESS = 20
 """What a jump across all the shifts costs, in frames that match."""
 _FAINT = 3
 _CLEAR_IN_A_FRAME = 11
-_LOWEST_FAULT_BIN = 64
+_LOWEST_FAULT_ORDER = 2
 _MOVING = 2.5
 _STEADY = 4
 """How much better the frames agree as they are than along a ramp, unless the speed changes much."""
@@ -136,9 +136,10 @@ def _follow_tone(traces: _Traces) -> Course | None:
 
 def _lines_move(traces: _Traces, course: Course | None) -> bool:
     """Whether most frames' envelopes have a clear line, but not in the same place."""
-    heights = _frames(traces, course, _FINE[-1])[1][:, 1, _LOWEST_FAULT_BIN:]
-    ratios = _FAINT * np.expm1(heights)
-    own, shared = np.median(ratios.max(1)), np.median(ratios, axis=0).max()
+    heights = _frames(traces, course, _FINE[-1])[1][:, 1]
+    lowest = int(heights.shape[1] * _LOWEST_FAULT_ORDER * traces.shaft_hz / (traces.rate / 6))
+    ratios = _FAINT * np.expm1(heights[:, lowest:])
+    own, shared = np.median(ratios.max(1, initial=0)), np.median(ratios, axis=0).max(initial=0)
     return bool(own > _CLEAR_IN_A_FRAME and shared < own / _MOVING)
 
 

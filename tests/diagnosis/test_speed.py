@@ -101,3 +101,8 @@ def test_a_tachometer_with_unstated_pulses_does_not_double_the_speed():
     assert judged(record("normal"), tachometer=twice).rpm == pytest.approx(PUMP.rpm, rel=0.002)
     no_lines = judged(record("normal", shaft_levels=()), tachometer=twice)
     assert "the speed is in doubt" in no_lines.reasons[0]
+
+
+def test_a_shaft_too_fast_for_the_sample_rate_gets_a_verdict():
+    noise = record("normal", sample_rate=1000, resonances=(300.0,))
+    assert judged(noise, rpm=9000, orders=None).verdict in ("uncertain", "unusable")
