@@ -1,5 +1,6 @@
 """The mean teacher (Tarvainen and Valpola 2017), on the target as in French et al. 2018."""
 
+import math
 from typing import Any
 
 import jax
@@ -18,7 +19,11 @@ def _loss(batch: Batch, params: Any, config: Hyperparameters) -> tuple[jax.Array
     noisy = windows + config.noise * jax.random.normal(noise_key, windows.shape, windows.dtype)
     teacher = batch.network(noisy, batch.weights._replace(params=batch.state), dropout_key)
     gaps = jax.nn.softmax(batch.target.logits) - jax.nn.softmax(teacher.logits)
-    return aligned(batch, config, ramp(batch, config) * jnp.square(gaps).sum(1).mean())
+    consistency = jnp.square(gaps).sum(1).mean()
+    mean_logs = jax.nn.logsumexp(jax.nn.log_softmax(batch.target.logits), 0, 1 / len(gaps))
+    imbalance = -mean_logs.mean() - jnp.log(len(mean_logs))  # The divergence from equal shares.
+    alignment = ramp(batch, config) * (consistency + config.balance * imbalance)
+    return aligned(batch, config, alignment, consistency=consistency)
 
 
 def _init(weights: Weights, features: int, classes: int) -> Arrays:
@@ -29,13 +34,17 @@ def _update(teacher: Arrays, weights: Weights, batch: Batch, config: Hyperparame
     return optax.incremental_update(weights.params, teacher, 1 - config.decay)
 
 
-def mean_teacher(decay: float = 0.99, noise: float = 0.15, **shared: Any) -> Method:
+def mean_teacher(
+    decay: float = 0.99, noise: float = 0.15, balance: float = 0.5, **shared: Any
+) -> Method:
     """Its state is the teacher: the mean of the network's parameters, with this `decay` a step.
 
-    `noise` is the standard deviation of what is added to the teacher's windows.
+    `noise` is the standard deviation of what is added to the teacher's windows. `balance` weighs
+    the term for equal class shares, without which a teacher confirms its own mistakes.
     """
     require_within(0, 1, decay=decay)
-    values = hyperparameters(shared, decay=decay, noise=noise)
+    require_within(0, math.inf, noise=noise, balance=balance)
+    values = hyperparameters(shared, decay=decay, noise=noise, balance=balance)
     return Method(
         "mean_teacher", _loss, init_state=_init, update_state=_update, hyperparameters=values
     )

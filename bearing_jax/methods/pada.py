@@ -37,11 +37,11 @@ def _update(shares: jax.Array, weights: Weights, batch: Batch, config: Hyperpara
     return config.decay * shares + (1 - config.decay) * jax.nn.softmax(batch.target.logits).mean(0)
 
 
-def pada(decay: float = 0.95, reversal: float = 0.1, **shared: Any) -> Method:
+def pada(decay: float = 0.997, reversal: float = 0.1, **shared: Any) -> Method:
     """Its state is the target's predicted class shares: a mean with this `decay` a step.
 
-    The features' gradient is ramped up to `reversal`. A strong one can throw a whole class onto an
-    absent one, where the shares then keep it.
+    A class that is mistaken for an absent one loses its weight and stays lost, so the mean must
+    outlast a passing mistake. The features' gradient is ramped up to `reversal`.
     """
     require_within(0, 1, decay=decay, reversal=reversal)
     return Method(

@@ -77,7 +77,9 @@ SUPERVISED = np.asarray(cross_entropy(XS @ HEAD))
 def test_the_student_is_drawn_to_a_teacher_that_is_the_mean_of_its_past():
     method, teacher = methods.mean_teacher(decay=0.9, noise=0.0), {"head.kernel": HEAD[::-1]}
     gaps = softmax(XT @ HEAD, 1) - softmax(XT @ HEAD[::-1], 1)
-    close(run(method, state=teacher)[0], SUPERVISED.mean() + RAMP * (gaps**2).sum(1).mean())
+    imbalance = entropy(np.full(3, 1 / 3), softmax(XT @ HEAD, 1).mean(0))
+    expected = SUPERVISED.mean() + RAMP * ((gaps**2).sum(1).mean() + 0.5 * imbalance)
+    close(run(method, state=teacher)[0], expected)
     student = WEIGHTS._replace(params={"head.kernel": HEAD})
     close(updated(method, teacher, student), 0.9 * HEAD[::-1] + 0.1 * HEAD)
 
