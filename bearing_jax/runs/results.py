@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from bearing_jax.backend import detect
+from bearing_jax.data.recording import UNCERTAIN
 from bearing_jax.data.task import Task
 from bearing_jax.files import replacing, write_json
 from bearing_jax.runs.evaluation import Evaluation, evaluate, final_weights
@@ -101,11 +102,12 @@ def _unknown_classes(task: Task, phase: Phase) -> list[str]:
 
 
 def _disagreements(main: Evaluation, others: dict[str, Evaluation]) -> list[str]:
-    """The one sign of trouble that needs no target labels."""
+    """The one sign of trouble that needs no target labels. To reject a window is no sign."""
+    named = main.predicted != UNCERTAIN
     return [
         f"The {name} network disagrees on {share:.0%} of the held-out target windows. Where they "
         "differ, diagnose says uncertain. Adapting can invent faults on a mostly healthy target."
         for name, other in others.items()
         if len(other.predicted)
-        and (share := (other.predicted != main.predicted).mean()) > _NOTABLE_DISAGREEMENT
+        and (share := (named & (other.predicted != main.predicted)).mean()) > _NOTABLE_DISAGREEMENT
     ]

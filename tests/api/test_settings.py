@@ -48,6 +48,7 @@ def test_an_unknown_class_is_scored_and_diagnosed_as_uncertain(method, confidenc
     both = Recording(tone("inner", 1) + tone("outer", 1), RATE, "both", name="both")
     result = train(config, tmp_path, source=source, target=[*tiny_recordings(1), both])
     assert result["target"]["h_score"] > 0.8 and "h_score" not in result["source"]
+    assert not any("disagrees" in note for note in result["notes"])
     unknown, known = bearing_jax.diagnose([both, source[0]], model=tmp_path)
     assert unknown.verdict == "uncertain" and "none of the classes" in unknown.reasons[0]
     assert known.verdict == "inner"
