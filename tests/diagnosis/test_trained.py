@@ -11,6 +11,7 @@ import pytest
 from bearing_jax import Recording
 from bearing_jax.diagnosis.familiar import summarise, with_known_facts
 from bearing_jax.diagnosis.reasons import Why, because
+from bearing_jax.diagnosis.rejection import Rejection
 from bearing_jax.diagnosis.rules import Decision, Outcome
 from bearing_jax.diagnosis.trained import Opinion, conditions_in, decide
 from bearing_jax.dsp.profile import profile
@@ -47,14 +48,15 @@ BLIND = Decision(
 
 def verdict(said, recording, physics=None, classes=CONDITIONS, familiar=FAMILIAR, anchored=()):
     """`said` maps each network to the name that all its windows give."""
-    windows = {k: np.tile(np.eye(len(classes))[classes.index(v)], (5, 1)) for k, v in said.items()}
+    logits = {k: 50 * np.eye(len(classes))[[classes.index(v)] * 5] for k, v in said.items()}
     adapted = next(iter(said)) != "source_only"
     model = SimpleNamespace(
         classes=classes, classifiers=said, adapted=adapted, familiar=familiar, anchored=anchored
     )
+    model.rejection = Rejection()
     has_doubts = physics is not None and physics.outcome in (Outcome.FAULT, Outcome.DOUBT)
     seen = profile(recording.signal, RATE)
-    return decide(Opinion(model, windows, seen, physics or BLIND, has_doubts)).name
+    return decide(Opinion(model, logits, seen, physics or BLIND, has_doubts)).name
 
 
 def test_a_witness_must_agree_unless_the_fault_orders_do():
