@@ -105,7 +105,8 @@ def test_a_sure_fault_fixes_only_an_anchored_networks_name(anchors, physics, exp
     classes = ("inner", "normal", "outer")
     model = SimpleNamespace(classes=classes, anchored=anchors, familiar=None, adapted=True)
     seen = profile(SOURCE[1].signal, RATE)
-    opinion = Opinion(model, {method: np.tile([1.0, 0, 0], (5, 1))}, seen, sure(physics))
+    model.rejection = Rejection()
+    opinion = Opinion(model, {method: np.tile([50.0, 0, 0], (5, 1))}, seen, sure(physics))
     assert {classes[each] for each in opinion.windows.argmax(1)} == {expected}
     is_overruled = because(Why.NETWORK_OVERRULED, name="inner") in decide(opinion).reasons
     assert is_overruled == (expected == "outer")

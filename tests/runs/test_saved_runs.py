@@ -120,7 +120,7 @@ def test_a_record_without_the_newer_fields_is_the_same_adapted_run(run):
         ("preprocessing.sample_rate", float("nan"), "out of range"),
         ("preprocessing.band_limit", 1e-9, "out of range"),
         ("preprocessing.hop", ..., "missing required field"),
-        ("familiar", {"inner": [{"levels": "x"}]}, "Expected `array`"),
+        ("familiar", {"inner": [{"levels": "x", "lifeless": None}]}, "Expected `array`"),
         ("data", {"source": [{}]}, "missing required field"),
         ("format_version", "1", "damaged"),
     ],
