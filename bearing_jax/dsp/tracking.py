@@ -39,7 +39,7 @@ _FAINT = 3
 _CLEAR_IN_A_FRAME = 11
 _LOWEST_FAULT_ORDER = 2
 _MOVING = 2.5
-_STEADY = 4
+_STEADY = 3
 """How much better the frames agree as they are than along a ramp, unless the speed changes much."""
 _BY_CHANCE = 10
 _WORTH_FOLLOWING = 1.1
@@ -92,13 +92,11 @@ def follow(signal: np.ndarray, sample_rate: float, shaft_hz: float) -> Tracking:
             for _ in range(_SWEEPS):
                 course = _follow_changes(traces, course)
             starts.append(course)
-    elif not by_tone and np.ptp(_follow_pattern(traces, None, _FINE[1]).pace()) < WANDER:
+    elif not by_tone and _follow_pattern(traces, None, _FINE[1]).pace().std() < WANDER / 2:
         return Tracking()
     # A clean tone that moves is evidence by itself, though the mains' lines blur as it is followed.
-    best, sharpest = (
-        None,
-        _sharpness(traces, None) * (1 / _WORTH_FOLLOWING if by_tone else _WORTH_FOLLOWING),
-    )
+    needed = 1 / _WORTH_FOLLOWING if by_tone else _WORTH_FOLLOWING
+    best, sharpest = None, needed * _sharpness(traces, None)
     refined = (
         functools.reduce(functools.partial(_follow_pattern, traces), _FINE, s) for s in starts
     )
