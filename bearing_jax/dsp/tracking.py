@@ -113,7 +113,7 @@ def _follow_tone(traces: _Traces) -> Course | None:
         return None
     spectrum = scipy.fft.rfft(low, scipy.fft.next_fast_len(2 * len(low), real=True))
     turns = 2 * traces.seconds * traces.shaft_hz
-    points = scipy.fft.next_fast_len(round(4 * turns))
+    points = min(scipy.fft.next_fast_len(round(4 * turns)), len(spectrum))
     orders = np.arange(points) / (len(spectrum) - 1) * traces.rate / 2 / traces.shaft_hz
     bands = np.exp(-(((orders / _TONE_ORDERS[:, None] - 1) / _TONE_WIDTH) ** 4))
     tones = scipy.fft.ifft(spectrum[:points] * bands)
