@@ -60,7 +60,8 @@ def train(
     made = None if choice == "auto" else make_method(choice, config)
     if config.finetune.start_from and not (made and made.after):
         raise InputError(
-            "config.finetune.start_from needs the method shot, or finetune with pretrain left on."
+            "config.finetune.start_from needs --config.method=finetune, with pretrain left on, "
+            "or --config.method=shot."
         )
     if made:
         hide_target(made, config)
