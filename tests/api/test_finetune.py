@@ -80,8 +80,8 @@ def test_a_start_that_cannot_be_used_is_refused_and_left_alone(tiny_run, tmp_pat
     start = shutil.copytree(tiny_run, tmp_path / "start")
     assert "start_from: " in refusal(tmp_path / "absent")
     assert "needs --config.method=finetune" in refusal(start, "auto")
-    assert "Give them as --target" in refusal(start, target=None)
-    assert "is the run that fine-tuning starts from" in refusal(start, workdir=start)
+    assert "Give --target" in refusal(start, target=None)
+    assert "is the run that this one starts from" in refusal(start, workdir=start)
     assert json.loads((start / "run.json").read_text())["networks"][0] == "dbda"
     shutil.rmtree(start / "model/dbda")
     assert "not finished" in refusal(start)
