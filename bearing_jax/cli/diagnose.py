@@ -33,7 +33,8 @@ def define_flags(values: flags.FlagValues, argv: list[str]) -> None:
 def run(values: flags.FlagValues, arguments: list[str]) -> None:
     if not arguments:
         raise InputError("Name at least one recording, manifest or folder to diagnose.")
-    common.apply_cache_flag(values)
+    if values.model is not None:  # The bundled model compiles nothing, and need not wait for JAX.
+        common.apply_cache_flag(values)
     from bearing_jax.api.diagnose import verdicts
     from bearing_jax.data.inputs import make_hints
 

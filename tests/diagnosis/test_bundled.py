@@ -149,6 +149,6 @@ def test_the_three_real_rigs(data_dir):
         for group in ("scored", "faint", "ball")
     )
     assert len(scored) == 58
-    assert scored.count("right") >= 52
+    assert scored.count("right") >= 56
     assert scored.count("called normal") <= 1
     assert not {"false alarm", "misnamed"} & {*scored, *faint, *ball}
