@@ -83,6 +83,6 @@ def test_a_model_that_cannot_be_opened_says_why(tiny_run, tmp_path):
         (tmp_path / "model" / network.name).mkdir(parents=True)
     with pytest.raises(InputError, match="damaged or incomplete"):
         load_model(tmp_path)
-    (tmp_path / "run.json").write_text(json.dumps({"format_version": 2}))
+    (tmp_path / "run.json").write_text(json.dumps({"format_version": 99}))
     with pytest.raises(InputError, match="Upgrade"):
         load_model(tmp_path)
