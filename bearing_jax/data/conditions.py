@@ -26,6 +26,12 @@ from bearing_jax.errors import InputError
 _SAME_RATE = 0.005
 SAME_SPEED = 0.01
 _INTERVAL_ROUNDING = 1e-5
+_USUAL_RATES = [
+    rate * 10**power
+    for rate in (1024, 1200, 1280, 2048, 2400, 2560, 3200, 4096, 4410, 4800, 5120, 6400, 8192, 9600)
+    for power in range(3)
+]
+"""In Hz: those of loggers and sound cards whose intervals are no round numbers."""
 _COARSEST_INTERVAL = 0.34
 """How far an interval printed to one digit can be from the true one."""
 _TIME_UNITS = {"seconds": 1.0, "milliseconds": 1e-3, "microseconds": 1e-6, "nanoseconds": 1e-9}
@@ -174,7 +180,16 @@ def _from_interval(contents: Contents, channel: Series) -> Finding:
         interval = _stated(contents, channel, INTERVAL)
     if not interval.value:
         return Finding(doubt=interval.doubt or channel.missing_interval)
-    return Finding(roundest(1 / interval.value, _INTERVAL_ROUNDING))
+    return Finding(_rate_of(interval.value))
+
+
+def _rate_of(interval: float) -> float:
+    """LabVIEW prints six decimals, so its 0.000391 s is 2,560 Hz and not 2,557.5."""
+    usual = min(_USUAL_RATES, key=lambda rate: abs(rate * interval - 1))
+    prints_so = any(math.isclose(round(1 / usual, places), interval) for places in range(4, 10))
+    if prints_so and _same(usual, 1 / interval, _SAME_RATE):
+        return usual
+    return roundest(1 / interval, _INTERVAL_ROUNDING)
 
 
 def _from_times(times: Series, expected: float | None) -> Finding:

@@ -10,6 +10,9 @@ from bearing_jax.errors import InputError
 _SERIAL = re.compile(r"[345]\d{4}(\.\d+)?")
 """Days since the `_SPREADSHEET_EPOCH`, from 1982 to 2064."""
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_DAY_SECONDS = 86_400
+_DAY_FRACTION = re.compile(r"0\.\d+")
+_COMPACT_CLOCK = re.compile(r"([01]\d|2[0-3])([0-5]\d)([0-5]\d)?")
 _STAMP_COLUMNS = ("timestamp", "datetime", "date_time")
 _NUMBER = re.compile(r"([^\W\d]*) ?([-+]?\d+(?:[.,]\d+)?(?:e[-+]?\d\d?)?) ?([^\W\d]*)", re.I)
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0\d|1[012])[0-3]\d(\d{4}|\d{6})?")
@@ -42,16 +45,28 @@ def time_of(columns: Mapping[str, str]) -> str:
     """A row's time as it was typed. A time of day alone would put the days out of order."""
     date = _from_serial(columns.get("date", "")).removesuffix("T00:00:00")
     stamp = next(filter(None, map(columns.get, _STAMP_COLUMNS)), "")
-    # Under `time`, such a number may as well count hours or seconds.
+    # Under `time`, such a number may as well count hours, which is for `positions` to ask.
     time = columns.get("time") or _from_serial(stamp)
+    if date:
+        time = _as_clock(time)
     return f"{date} {time}".strip() if _CLOCK.fullmatch(time) else time or date
+
+
+def _as_clock(cell: str) -> str:
+    """Beside a date, `1430` and a spreadsheet's `0.604167` are 14:30."""
+    if compact := _COMPACT_CLOCK.fullmatch(cell):
+        return ":".join(filter(None, compact.groups()))
+    if _DAY_FRACTION.fullmatch(cell):
+        seconds = min(round(float(cell) * _DAY_SECONDS), _DAY_SECONDS - 1)
+        return f"{_SPREADSHEET_EPOCH + timedelta(seconds=seconds):%H:%M:%S}"
+    return cell
 
 
 def _from_serial(cell: str) -> str:
     """A spreadsheet saves a date as a number if its cell has lost its format."""
     if not _SERIAL.fullmatch(cell):
         return cell
-    moment = _SPREADSHEET_EPOCH + timedelta(seconds=round(float(cell) * 86_400))
+    moment = _SPREADSHEET_EPOCH + timedelta(seconds=round(float(cell) * _DAY_SECONDS))
     return moment.isoformat().removesuffix("T00:00:00")
 
 
@@ -80,12 +95,24 @@ def positions(rows: Sequence[tuple[str, str]]) -> list[float | None]:
     """
     owners = {cell: name for name, cell in reversed(rows) if cell}
     cells = [cell for cell in dict.fromkeys(cell for _, cell in rows) if cell]
+    if serial := _lost_date(cells):
+        raise InputError(
+            f"{owners[serial]}: its time, {serial!r}, may be a spreadsheet's date, "
+            f"{_from_serial(serial)[:10]}, or a count. Format the column as dates or call it "
+            f"`date`; or give each count a unit, as in `{serial} h`."
+        )
     try:
         found = _numbers(cells) or _seconds(cells)
     except _BadTimeError as error:
         cell, problem = error.args
         raise InputError(f"{owners[cell]}: its time, {cell[:60]!r}, {problem}. {_FIX}") from None
     return [found.get(cell) for _, cell in rows]
+
+
+def _lost_date(cells: Sequence[str]) -> str | None:
+    """A cell that may be a day number, unless another number shows that the column counts."""
+    numbers = list(filter(_NUMBER.fullmatch, cells))
+    return numbers[0] if numbers and all(map(_SERIAL.fullmatch, numbers)) else None
 
 
 class _BadTimeError(Exception):

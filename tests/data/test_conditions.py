@@ -145,3 +145,12 @@ def test_another_channel_s_rate_is_not_used(load, tmp_path):
 
 def test_a_workspace_with_an_fft_s_axis_is_still_a_waveform(load):
     assert load("t", INDEX / 12000, f=INDEX / 5).sample_rate == 12000
+
+
+@pytest.mark.parametrize(
+    ("interval", "rate"),
+    [(391e-6, 2560), (39e-6, 25_600), (83e-6, 12_000), (128e-6, 7812.5), (160e-6, 6250)],
+)
+def test_a_rounded_interval_gives_the_usual_rate_that_prints_so(tmp_path, interval, rate):
+    np.savez(tmp_path / "a.npz", accel=RNG.normal(size=2000), dt=interval)
+    assert read(tmp_path / "a.npz").sample_rate == rate

@@ -41,6 +41,8 @@ def test_dates_as_people_write_them(cells):
         ("0.5 h|1,5 h|1200 h", [0.5, 1.5, 1200]),
         ("week 9|Week 10", [9, 10]),
         ("1738281600|1.7383e9", [1738281600, 1738300000]),
+        ("45747 h|45771 h", [45747, 45771]),
+        ("0|45747", [0, 45747]),
         ("|", [None, None]),
     ],
 )
@@ -55,6 +57,14 @@ def test_a_date_beside_a_time_of_day_is_joined_to_it():
         {"date": "2025-02-02", "time": ""},
     ]
     assert np.diff(read("|".join(map(time_of, rows)))).tolist() == [7200, DAY - 3600]
+
+
+@pytest.mark.parametrize(
+    ("late", "early"), [("0.958333", "0.041667"), ("2300", "0100"), ("230000", "010000")]
+)
+def test_a_time_of_day_that_is_a_number_does_not_take_its_date_s_place(late, early):
+    rows = [{"date": "45747", "time": late}, {"date": "45748", "time": early}]
+    assert np.diff(read("|".join(map(time_of, rows)))).tolist() == [7200]
 
 
 def test_times_of_one_day_and_dates_that_read_the_same_both_ways():
@@ -73,6 +83,8 @@ def test_times_of_one_day_and_dates_that_read_the_same_both_ways():
         ("30 Dec|2 Jan", "not a whole date"),
         ("2025-01-31|12", "1.wav.*not a whole date"),
         ("2025-01-31 10:00Z|2025-02-01 10:00", "no time zone"),
+        ("45747.5|45748", "0.wav.*may be a spreadsheet's date, 2025-03-31, or a count"),
+        ("2025-03-30|45747", "1.wav.*may be a spreadsheet's date"),
         ("900|1.200", "thousands"),
     ],
 )

@@ -129,6 +129,9 @@ def test_dates_that_a_spreadsheet_has_turned_into_numbers():
     write_manifest("path,machine,date", [("a.npy", "Pump", 45717.25)])
     assert run("list.csv")["Pump"].since == "2025-03-01T06:00:00"
     write_manifest("path,machine,time", [("b.npy", "Pump", 45718)])
+    with pytest.raises(InputError, match="may be a spreadsheet's date, 2025-03-02"):
+        run("list.csv")
+    write_manifest("path,machine,time", [("b.npy", "Pump", 12)])
     with pytest.raises(InputError, match="earlier ones were dates"):
         run("list.csv")
 

@@ -1,7 +1,11 @@
 """National Instruments' TDMS."""
 
 import logging
+import math
 import os
+import re
+import struct
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import BinaryIO
@@ -19,17 +23,24 @@ from bearing_jax.errors import InputError
 
 _LEAD_IN = 28
 _BIG_ENDIAN = 1 << 6
+_INCREMENT = {
+    "<": re.compile(rb"\x0c\0\0\0wf_increment\x0a\0\0\0(.{8})", re.DOTALL),
+    ">": re.compile(rb"\0\0\0\x0cwf_increment\0\0\0\x0a(.{8})", re.DOTALL),
+}
+"""By byte order, that property in a segment's header: its name, its type and a double."""
+_SAME_INCREMENT = 0.005
 _UNSET_BEFORE = np.datetime64("1980")
 """A waveform without a start has LabVIEW's zero, in 1904, or NumPy's, in 1970."""
+_CUT = f"ends within its last segment. {DAMAGED}"
 
 
 def read(path: Path) -> Contents:
     log_manager.set_level(logging.ERROR)  # Its warnings of a cut file would repeat ours.
     with path.open("rb") as stream:
         file = TdmsFile.read(stream)
-        is_cut = file.file_status.incomplete_final_segment or _ends_in_a_header(stream)
-    if is_cut:
-        raise InputError(f"ends within its last segment. {DAMAGED}")
+        if file.file_status.incomplete_final_segment:
+            raise InputError(_CUT)
+        _require_one_rate(file, set(_increments(stream)))
     series, properties = [], dict(file.properties)
     for group in file.groups():
         prefix = f"{group.name}." if len(file.groups()) > 1 else ""
@@ -46,15 +57,30 @@ def read(path: Path) -> Contents:
     return Contents(series, from_arrays(properties).facts)
 
 
-def _ends_in_a_header(stream: BinaryIO) -> bool:
-    """npTDMS passes over a last segment that is cut before its samples begin."""
+def _increments(stream: BinaryIO) -> Iterator[float]:
+    """Those that any segment states. npTDMS keeps only the last of each channel."""
     at, size = 0, stream.seek(0, os.SEEK_END)
     while at + _LEAD_IN <= size:
         stream.seek(at)
         lead_in = stream.read(_LEAD_IN)
-        length = int.from_bytes(lead_in[12:20], "big" if lead_in[4] & _BIG_ENDIAN else "little")
+        order = ">" if lead_in[4] & _BIG_ENDIAN else "<"
+        length, header = struct.unpack(f"{order}12xQQ", lead_in)
+        for value in _INCREMENT[order].findall(stream.read(min(header, size))):
+            yield struct.unpack(f"{order}d", value)[0]
         at += _LEAD_IN + length
-    return at != size
+    if at != size:  # npTDMS passes over a last segment that is cut before its samples begin.
+        raise InputError(_CUT)
+
+
+def _require_one_rate(file: TdmsFile, stated: set[float]) -> None:
+    owners = [file, *file.groups(), *(one for group in file.groups() for one in group.channels())]
+    kept = [float(each.properties.get("wf_increment", 1)) for each in owners]
+    for increment in sorted(each for each in stated if each > 0):
+        if not any(math.isclose(increment, each, rel_tol=_SAME_INCREMENT) for each in kept):
+            raise InputError(
+                f"its sample rate changes along the way: a segment has a wf_increment of "
+                f"{increment:g}, and a later one another. Export each part alone."
+            )
 
 
 def _axis_unit(channel: TdmsChannel) -> str:

@@ -177,6 +177,15 @@ def test_a_header_with_a_name_too_many_is_reported(save):
     assert "more names than its 3 columns" in recording.notes[0]
 
 
+def test_tdms_segments_at_two_rates_are_not_joined(tmp_path):
+    for name, rate in (("a.tdms", RATE), ("b.tdms", RATE / 2)):
+        writers.tdms(tmp_path / name, SIGNAL, rate)
+    with (tmp_path / "a.tdms").open("ab") as file:
+        file.write((tmp_path / "b.tdms").read_bytes())
+    with pytest.raises(InputError, match="sample rate changes along the way"):
+        read(tmp_path / "a.tdms")
+
+
 @pytest.mark.parametrize("kept", [5, 28, 40])
 def test_a_tdms_cut_in_a_segment_s_header_is_named(tmp_path, kept):
     writers.tdms(tmp_path / "a.tdms", SIGNAL, RATE)
