@@ -19,6 +19,7 @@ COMMANDS = {
     "diagnose": "Give a verdict for each recording, with the bundled model or a saved one.",
     "monitor": "Follow each measuring point of a route, and say which need attention.",
     "inspect": "Show what the program sees in a file: channels, rate, length and quality.",
+    "examples": "Write simulated recordings to try the other commands on.",
     "data": "Find or download a public dataset, verify it, and write its manifest.",
     "export": "Write a model, with its preprocessing, as a serialised jax.export function.",
     "benchmark": "Check a loss of your own against its formula, and time it beside ours.",
