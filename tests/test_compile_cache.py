@@ -15,6 +15,7 @@ COMPILE = (
 
 def compile_with(home):
     environment = os.environ | {"XDG_CACHE_HOME": str(home)}
+    environment.pop("JAX_COMPILATION_CACHE_DIR", None)
     options = {"cwd": ROOT, "env": environment, "check": True, "capture_output": True, "text": True}
     return subprocess.run([sys.executable, "-c", COMPILE], **options).stderr
 
