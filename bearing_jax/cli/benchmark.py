@@ -45,7 +45,7 @@ def run(values: flags.FlagValues, arguments: list[str]) -> int:
     if arguments:
         raise InputError(f"Unexpected argument {arguments[0]!r}. Give a function as --function.")
     if not importlib.util.find_spec(values.framework):
-        raise InputError("--framework=torch needs PyTorch: pip install 'bearing_jax[bench]'.")
+        raise InputError("--framework=torch needs PyTorch: pip install torch")
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # The functions share one GPU.
     sys.path.append(str(Path.cwd()))  # An installed command would not look there.
     case = Case(values.loss, values.rows, values.width, values.classes, values.target_rows or 0)

@@ -37,7 +37,7 @@ _COLUMNS = (
 def read_bearing_table(path: Path) -> BearingTable:
     with naming(path):
         path.stat()
-        with parsing("a table of bearings", "bearing_jax"):
+        with parsing("a table of bearings"):
             sheets = read_sheets(path, _is_header, "|".join(_NAMES).replace("_number", ""))
         found: dict[tuple[str, ...], Bearing] = {}
         for sheet in sheets:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bearing_jax.data.names import normalise
+from bearing_jax.data.names import first_few, normalise
 from bearing_jax.data.quantities import INTERVAL, SAMPLE_RATE, SPEED, named
 from bearing_jax.data.readers.contents import Series
 from bearing_jax.data.readers.failures import SPECTRUM
@@ -197,5 +197,4 @@ def _number_in(channel: Series) -> int | None:
 
 
 def listed(channels: Sequence[Series]) -> str:
-    names = [channel.name for channel in channels[:_MAX_LISTED]]
-    return ", ".join(names) + (", ..." if len(channels) > _MAX_LISTED else "")
+    return first_few([channel.name for channel in channels], _MAX_LISTED)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,15 +13,14 @@ from bearing_jax.data.channels import chosen, how_to_choose, listed, separate, t
 from bearing_jax.data.conditions import SAME_SPEED, find_rpm, find_sample_rate, find_start
 from bearing_jax.data.entry import Entry, Hints
 from bearing_jax.data.facts import with_hints
+from bearing_jax.data.readers.arrays import MAX_CHANNELS
 from bearing_jax.data.readers.contents import Contents, Series
 from bearing_jax.data.readers.failures import naming
 from bearing_jax.data.readers.formats import read
-from bearing_jax.data.recording import Channel, Recording
+from bearing_jax.data.recording import Recording
 from bearing_jax.data.tachometer import find_tachometer, timed
 from bearing_jax.data.vibration import vibration_channels
 from bearing_jax.errors import InputError
-
-_MAX_ARRAY_CHANNELS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +33,6 @@ class Survey:
     recording: Recording | None = None
     obstacle: str | None = None
     """What the user has yet to settle: the channel, the tachometer or the sample rate."""
-    unit: str = ""
-    """The channel's, if the file states it: `g`, `m_s2`, `mm_s`, `v` and so on."""
-    start: datetime | None = None
-    """When its first sample was taken, if the file states it."""
 
 
 class _File(NamedTuple):
@@ -88,7 +82,7 @@ def from_array(array: np.ndarray, hints: Hints) -> Recording:
     if hints.sample_rate is None:
         raise InputError("An array does not say how fast it was sampled; pass sample_rate.")
     signal = array.squeeze()
-    is_table = signal.ndim == 2 and 0 < min(signal.shape) <= _MAX_ARRAY_CHANNELS
+    is_table = signal.ndim == 2 and 0 < min(signal.shape) <= MAX_CHANNELS
     if not is_table or signal.dtype.kind not in "fiu":
         if hints.tachometer:
             raise InputError("The array has no tachometer. Stack it beside the signal as a column.")
@@ -189,7 +183,7 @@ def _survey_channel(file: _File, channel: Series, entry: Entry, among_others: bo
         machine=entry.machine or None,
         time=entry.time or (start.isoformat() if start else None),
     ).with_bearings(hints.bearings)
-    return Survey(names, channel.name, signal, recording, unit=channel.unit, start=start)
+    return Survey(names, channel.name, signal, recording)
 
 
 def _joined(recordings: Sequence[Recording], notes: Sequence[str], file: _File) -> Recording:
@@ -199,9 +193,8 @@ def _joined(recordings: Sequence[Recording], notes: Sequence[str], file: _File) 
             f"holds channels at {speeds[0]:g} and at {speeds[-1]:g} rpm, so they are not of one "
             f"recording. {how_to_choose(file.channels)}"
         )
-    first, *others = (replace(each, notes=(*notes, *each.notes)) for each in recordings)
-    channels = (Channel(*(getattr(each, name) for name in Channel._fields)) for each in others)
-    return replace(first, other_channels=tuple(channels))
+    noted = [replace(each, notes=(*notes, *each.notes)) for each in recordings]
+    return noted[0].with_channels(noted)
 
 
 def _as_float(values: np.ndarray) -> np.ndarray:

@@ -61,7 +61,7 @@ def read_manifest(path: Path, hints: Hints, wanted: Wanted | None = None) -> lis
 
 
 def _sheets(path: Path, whole: bool) -> list[Sheet]:
-    with parsing("a manifest", "bearing_jax"):
+    with parsing("a manifest"):
         return read_sheets(path, _is_header, "path|file|recording", whole)
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 _DAMAGE = "faults?|faulty|defects?|damage"
@@ -43,6 +43,12 @@ def normalise(name: str) -> str:
     """`Sample Rate (Hz)` as `sample_rate_hz`."""
     folded = unicodedata.normalize("NFKC", name).casefold()
     return re.sub(r"[\W_]+", "_", folded).strip("_")
+
+
+def first_few(names: Sequence[str], most: int = 3) -> str:
+    """For a message: `a, b, c and 2 more`."""
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def is_blank(cell: str) -> bool:

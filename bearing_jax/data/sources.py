@@ -7,7 +7,7 @@ from pathlib import Path
 from bearing_jax.data.entry import Entry, Hints
 from bearing_jax.data.labels import with_labels_spelled_out
 from bearing_jax.data.manifest import is_manifest, read_manifest
-from bearing_jax.data.names import STANDARD_LABELS, full_label, spell_out, standard_label
+from bearing_jax.data.names import STANDARD_LABELS, first_few, full_label, spell_out, standard_label
 from bearing_jax.data.paths import counting_order
 from bearing_jax.data.readers.failures import naming
 from bearing_jax.data.readers.formats import SUFFIXES, TEXT, identify
@@ -98,7 +98,7 @@ def _refuse_extra_level(classes: dict[Path, list[Path]]) -> None:
             found = [each.relative_to(folder.parent).as_posix() for each in [*classes, *below]]
             raise InputError(
                 f"the folder {folder.name} would make one class of all that is in it. "
-                f"The folders found are {', '.join(found[:20])}. "
+                f"The folders found are {first_few(found, 20)}. "
                 f"Name the folder that holds one subfolder per class, perhaps {folder}."
             )
 
@@ -141,5 +141,4 @@ def is_recording(path: Path) -> bool:
 
 
 def _listed(paths: Iterable[Path]) -> str:
-    names = [path.name for path in paths]
-    return ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")
+    return first_few([path.name for path in paths], 5)

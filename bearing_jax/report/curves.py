@@ -14,7 +14,7 @@ _NOT_CURVES = ("network", "step")
 
 def require_tensorboard() -> None:
     if not importlib.util.find_spec("tensorboard"):
-        raise InputError("config.train.tensorboard needs pip install 'bearing_jax[tensorboard]'.")
+        raise InputError("config.train.tensorboard needs TensorBoard: pip install tensorboard")
 
 
 @contextlib.contextmanager

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from bearing_jax.data.names import first_few
 from bearing_jax.data.recording import Recording
 from bearing_jax.diagnosis import severity_words
 from bearing_jax.diagnosis.overview import Overview, Spectra
@@ -22,7 +23,6 @@ from bearing_jax.report.summary import confidence, heading
 _CLOSE_UP_TURNS = 4
 _CLOSE_UP_SECONDS = 0.15
 _OTHER_STYLES = 6
-_MOST_NAMES = 3
 
 
 class Vote(NamedTuple):
@@ -143,9 +143,7 @@ def _facts(finding: Finding, reading: Reading, shown: Recording | None) -> list[
         facts["Speed"] = _speed(recording, finding.verdict.rpm)
     if evidence:
         facts["Envelope band"] = "{:,.0f} to {:,.0f} Hz".format(*evidence.band)
-    if names := finding.baselines:
-        more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-        facts["Baseline"] = ", ".join(names[:_MOST_NAMES]) + more
+    facts["Baseline"] = first_few(finding.baselines)
     if finding.level_change is not None:
         facts["Rise over it"] = f"{finding.level_change:+.1f} dB in the band that rose most"
     if recording and reading.rms is not None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from bearing_jax.data.names import first_few
 from bearing_jax.monitoring.course import State, key_visits
 from bearing_jax.monitoring.following import Followed
 from bearing_jax.monitoring.words import part_name
@@ -20,7 +21,6 @@ _BADGES = {
     State.LEARNING: "Learning",
     State.OK: "OK",
 }
-_MOST_NAMES = 3
 
 
 def route_page(
@@ -58,7 +58,7 @@ def _view(followed: Followed, tone: State, exhibits: list[Exhibit]) -> PointView
             else f": {part_name(status.fault)}"
         )
     learnt = len(course.life.learnt)
-    names = ", ".join(baseline[:_MOST_NAMES]) + (", ..." if len(baseline) > _MOST_NAMES else "")
+    names = first_few(baseline)
     reference = f"the baseline {names}" if baseline else f"its own first {learnt} sound recordings"
     facts = [("Reference", reference if baseline or learnt else "none yet")]
     if status.velocity_mm_s is not None:

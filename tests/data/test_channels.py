@@ -1,5 +1,3 @@
-from datetime import UTC, datetime
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -99,28 +97,28 @@ def test_an_array_that_is_no_waveform_is_named(tmp_path):
     ("name", "unit"),
     [
         ("Accel (g)", "g"),
-        ("a [m/s²]", "m_s2"),
-        ("X (m/s^2)", "m_s2"),
-        ("Velocity / mm/s", "mm_s"),
-        ("Vel in in/s", "in_s"),
-        ("CH1 (Volts)", "v"),
+        ("a [m/s²]", "m/s2"),
+        ("X (m/s^2)", "m/s2"),
+        ("Velocity / mm/s", "mm/s"),
+        ("Vel in in/s", "in/s"),
+        ("CH1 (Volts)", "V"),
         ("acc_x_mg", "mg"),
-        ("vel_in_s", "in_s"),
-        ("Accel (DE)", ""),
-        ("vib_v", ""),
-        ("ch_g", ""),
-        ("accel", ""),
+        ("vel_in_s", "in/s"),
+        ("Accel (DE)", None),
+        ("vib_v", None),
+        ("ch_g", None),
+        ("accel", None),
     ],
 )
 def test_a_heading_s_unit_is_kept_and_none_is_guessed(table, name, unit):
-    assert survey(Entry(table(["t", name], TIMES, SIGNAL))).unit == unit
+    assert read(table(["t", name], TIMES, SIGNAL)).unit == unit
 
 
 def test_a_unit_saved_beside_the_signal(tmp_path):
     rig = {"de": {"x": SIGNAL, "unit": "m/s^2"}, "fe": {"x": SIGNAL}, "time_unit": "s"}
     scipy.io.savemat(tmp_path / "a.mat", rig | {"fs": RATE})
-    units = [survey(Entry(tmp_path / "a.mat", Hints(channel=end))).unit for end in ("de", "fe")]
-    assert units == ["m_s2", ""]
+    units = [read(tmp_path / "a.mat", channel=end).unit for end in ("de", "fe")]
+    assert units == ["m/s2", None]
 
 
 def test_a_speed_s_unit_in_its_heading_counts_once(table):
@@ -130,11 +128,11 @@ def test_a_speed_s_unit_in_its_heading_counts_once(table):
 @pytest.mark.parametrize(
     ("name", "times", "start"),
     [
-        ("timestamp", 1.7e9 + TIMES, datetime(2023, 11, 14, 22, 13, 20, tzinfo=UTC)),
-        ("time_ms", 1.7e12 + 1e3 * TIMES, datetime(2023, 11, 14, 22, 13, 20, tzinfo=UTC)),
+        ("timestamp", 1.7e9 + TIMES, "2023-11-14T22:13:20+00:00"),
+        ("time_ms", 1.7e12 + 1e3 * TIMES, "2023-11-14T22:13:20+00:00"),
         ("time_us", 1.7e9 + 1e6 * TIMES, None),
         ("time", TIMES, None),
     ],
 )
 def test_time_since_1970_gives_the_start(table, name, times, start):
-    assert survey(Entry(table([name, "x"], times, SIGNAL))).start == start
+    assert read(table([name, "x"], times, SIGNAL)).time == start

@@ -35,6 +35,6 @@ def test_a_resumed_run_has_each_step_once(tiny_run, tmp_path):
 
 def test_without_tensorboard_the_run_does_not_start(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "tensorboard", None)
-    with pytest.raises(InputError, match=r"bearing_jax\[tensorboard\]"):
+    with pytest.raises(InputError, match="pip install tensorboard"):
         with_curves(tmp_path / "w")
     assert not (tmp_path / "w").exists()

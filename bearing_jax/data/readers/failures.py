@@ -24,17 +24,19 @@ def naming(subject: object) -> Iterator[None]:
 
 
 @contextmanager
-def parsing(title: str, requirement: str) -> Iterator[None]:
-    """Run a format's library, which raises errors of every kind on a damaged file."""
+def parsing(title: str, package: str = "") -> Iterator[None]:
+    """Run a format's library, which raises errors of every kind on a damaged file.
+
+    `package` is what to install, if the library is an optional one.
+    """
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
     except InputError:
         raise
     except ImportError as error:
-        raise InputError(
-            f"reading {title} needs {error.name}. Install it with: pip install '{requirement}'"
-        ) from error
+        remedy = f"Install it with: pip install {package}" if package else "Reinstall bearing_jax."
+        raise InputError(f"reading {title} needs {error.name}. {remedy}") from error
     except Exception as error:
         detail = " ".join(str(error).split())[:200] or type(error).__name__
         raise InputError(f"cannot be read as {title} ({detail}). {DAMAGED}") from error

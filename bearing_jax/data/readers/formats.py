@@ -20,10 +20,11 @@ class Format(NamedTuple):
     """Imported only when such a file is read."""
     signature: bytes
     suffixes: tuple[str, ...]
-    requirement: str = "bearing_jax"
+    package: str = ""
+    """The library to install, if it is an optional one."""
 
 
-MAT = Format("a MAT file", "mat", rb"MATLAB \d\.\d MAT-file", (".mat",))
+MAT = Format("a MAT file", "mat", rb"MATLAB \d\.\d MAT-file", (".mat",), "pymatreader")
 NUMPY = Format("a NumPy file", "npy", rb"\x93NUMPY|PK\x03\x04.{26}[^\0]*?\.npy", (".npy", ".npz"))
 EXCEL = Format(
     "a spreadsheet", "excel", rb"PK\x03\x04|\xd0\xcf\x11\xe0", (".xlsx", ".xlsm", ".xlsb", ".ods")
@@ -36,8 +37,8 @@ FORMATS = (
     NUMPY,
     EXCEL,
     Format("a WAV file", "wav", rb"(RIFF|RF64)....WAVE|fLaC", (".wav", ".flac")),
-    Format("Parquet", "parquet", rb"PAR1", (".parquet", ".pq"), "bearing_jax[parquet]"),
-    Format("TDMS", "tdms", rb"TDSm", (".tdms",), "bearing_jax[tdms]"),
+    Format("Parquet", "parquet", rb"PAR1", (".parquet", ".pq"), "pyarrow"),
+    Format("TDMS", "tdms", rb"TDSm", (".tdms",), "nptdms"),
     Format("UFF", "uff", _UFF, (".uff", ".unv", ".uff58")),
     Format("LVM", "lvm", rb"(\xef\xbb\xbf)?LabVIEW Measurement", (".lvm",)),
     TEXT,
@@ -68,7 +69,7 @@ def read(path: Path) -> Contents:
     """Everything in the file. Nothing is unpickled, and nothing is written."""
     known = identify(path)
     check_size(path.stat().st_size)
-    with parsing(known.title, known.requirement):
+    with parsing(known.title, known.package):
         if known in (NUMPY, EXCEL) and zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 check_size(sum(member.file_size for member in archive.infolist()))

@@ -123,7 +123,7 @@ def test_a_missing_extra_names_the_install_command(tmp_path, monkeypatch, name, 
     WRITERS[name](tmp_path / name, SIGNAL, RATE)
     monkeypatch.setitem(sys.modules, library, None)
     monkeypatch.delitem(sys.modules, f"bearing_jax.data.readers.{extra}", raising=False)
-    with pytest.raises(InputError, match=rf"pip install 'bearing_jax\[{extra}\]'"):
+    with pytest.raises(InputError, match=f"pip install {library}"):
         read(tmp_path / name)
 
 
