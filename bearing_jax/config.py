@@ -150,7 +150,7 @@ class FinetuneConfig:
 
 @dataclass
 class Config:
-    """The defaults are the AttenResNet18 paper's, but for the window, sized in revolutions."""
+    """A run's settings. The defaults are the AttenResNet18 paper's, but for the window's size."""
 
     name: str = "run"
     method: str = "dbda"

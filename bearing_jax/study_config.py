@@ -31,7 +31,10 @@ FoldsOf = Callable[[DataConfig], Sequence[str]]
 
 @dataclass
 class Study:
-    """A run's config is `base` with its task's overrides, its method's, the user's and its seed."""
+    """Tasks by methods by seeds.
+
+    A run's config is `base` with its task's overrides, its method's, the user's and its seed.
+    """
 
     name: str
     base: Config = field(default_factory=Config)

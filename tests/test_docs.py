@@ -72,11 +72,17 @@ def test_a_page_s_links_commands_and_configs_exist(page, capsys):
     for words in (shlex.split(line, comments=True) for line in lines if "launch.py" in line):
         command = next((word for word in words if word in COMMANDS), "train")
         assert main([command, "--help"]) == 0
-        known = capsys.readouterr().out
+        known = capsys.readouterr().out + "--help"
         for flag, _, value in (word.partition("=") for word in words if word.startswith("--")):
             assert "--" + flag[2:].partition(".")[0].removeprefix("no") in known, flag
-            if flag == "--config" and "NAME" not in value:
+            is_shipped = "NAME" not in value and f"# {value}\n" not in text
+            if flag == "--config" and is_shipped:
                 load_study(value)
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert not [page.name for page in PAGES[1:] if f"(docs/{page.name}" not in readme]
 
 
 @pytest.mark.parametrize("path", CONFIGS, ids=lambda path: path.stem)

@@ -18,7 +18,7 @@ from bearing_jax.runs.model import Model, read_model
 def look_inside(
     recordings: Inputs, model: PathLike | Model, *, start: float = 0.0, **facts: Unpack[Facts]
 ) -> list[Inside]:
-    """For the window that begins `start` seconds into each recording, as `diagnose` takes them."""
+    """A network's inner values, on the window that begins `start` seconds into each recording."""
     opened = model if isinstance(model, Model) else read_model(as_path(model))
     if opened.preprocessing.channels:
         raise InputError("look_inside shows a model of one channel, and this one takes several.")

@@ -16,6 +16,8 @@ BANDWIDTH_FACTORS = (0.25, 0.5, 1.0, 2.0, 4.0)
 
 
 class DbdaParts(NamedTuple):
+    """The two terms of `dbda`, and the marginal one's share."""
+
     marginal: jax.Array
     conditional: jax.Array
     mu: jax.Array

@@ -9,10 +9,12 @@ from bearing_jax.methods.method import Batch, Metrics
 
 
 def classification(logits: jax.Array, labels: jax.Array, config: Hyperparameters) -> jax.Array:
+    """The mean I-Softmax loss, with the `margin` and `divisor` of `config`."""
     return losses.i_softmax(logits, labels, margin=config.margin, divisor=config.divisor)
 
 
 def after_warmup(loss: jax.Array, batch: Batch, config: Hyperparameters) -> jax.Array:
+    """`loss` once the warm-up is over, and zero until then."""
     return jnp.where(batch.progress >= config.warmup, loss, 0)
 
 

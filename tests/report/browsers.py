@@ -39,9 +39,9 @@ def firefox():
     return webdriver.Firefox(options, webdriver.FirefoxService(program("geckodriver")))
 
 
-def set_width(browser, width):
+def set_width(browser, width, height=800):
     """Of the page itself: neither browser's window shrinks to a phone's width."""
-    size = {"width": width, "height": 800}
+    size = {"width": width, "height": height}
     browser.browsing_context.set_viewport(context=browser.current_window_handle, viewport=size)
 
 
