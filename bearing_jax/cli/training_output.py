@@ -58,10 +58,10 @@ def print_result(result: Mapping[str, Any]) -> None:
     lines = list(result["notes"])
     if result["simulated"]:
         lines.append("The data are simulated. Give --source and --target to use your own.")
-    if "target" not in result:
-        lines.append("There is no target score, since no held-out target window has a label.")
-    elif result["has_source"]:
+    if "target" in result and result["has_source"]:
         lines.append(_SPECIMENS[result["shares_specimens"]])
+    if "target" not in result and result["label_free"]:
+        lines.append("There is no target score, since no held-out target window has a label.")
     if "target" in result and result["labelled_target_windows"]:
         lines.append("Training saw the scored recordings' labels, so new ones may score lower.")
     if result["resumed_from_step"]:

@@ -104,6 +104,15 @@ def test_class_names_stay_text_in_the_table(capsys, tiny_run):
     assert "Recall: [/b]:x:" in capsys.readouterr().out
 
 
+def test_a_missing_target_score_is_explained_only_if_there_is_a_target(capsys, tiny_run):
+    unlabelled = json.loads((tiny_run / "result.json").read_text())
+    del unlabelled["target"], unlabelled["source_only"]
+    print_result(unlabelled)
+    assert "no target score" in capsys.readouterr().out
+    print_result(unlabelled | {"label_free": {}})
+    assert "no target score" not in capsys.readouterr().out
+
+
 def test_a_name_that_is_not_unicode_keeps_its_class_apart_and_prints(capsys, tiny_run):
     assert standard_label("B\udce9") == r"b\udce9"
     result = json.loads((tiny_run / "result.json").read_text())
