@@ -3,7 +3,7 @@
 import dataclasses
 
 from bearing_jax.config import Config, validate
-from bearing_jax.data.domains import NO_SOURCE, read_domains
+from bearing_jax.data.domains import NO_SOURCE, find_domains, read_domains
 from bearing_jax.data.entry import Hints
 from bearing_jax.data.inputs import Inputs, PathLike, as_path
 from bearing_jax.data.simulated import simulated_domains
@@ -33,7 +33,8 @@ def read_task(
     if simulated:
         source, target = simulated_domains()
     classes = start.classes if start else ()
-    first, second, domains = read_domains(config.data, source, target, data_dir, hints, classes)
+    found = find_domains(config.data, source, target, data_dir, hints, classes)
+    first, second, domains = read_domains(config.data, found)
     saved = start.preprocessing if start else None
     task = build_task(None if source is NO_SOURCE else first, second, config.data, saved, domains)
     return dataclasses.replace(task, simulated=simulated), start

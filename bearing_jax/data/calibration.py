@@ -15,14 +15,14 @@ _SENSITIVITY = re.compile(
 )
 
 
-class Scale(NamedTuple):
+class Units(NamedTuple):
     unit: str | None
     sensitivity: str | None
     """Only of a signal in volts."""
     notes: tuple[str, ...]
 
 
-def find_scale(contents: Contents, channel: Series, hints: Hints) -> Scale:
+def find_units(contents: Contents, channel: Series, hints: Hints) -> Units:
     """Neither is ever guessed: a sensitivity alone does not make a WAV's full scale a volt."""
     stated = standard_unit(channel.unit)
     unit, notes = hints.unit or stated, []
@@ -32,11 +32,11 @@ def find_scale(contents: Contents, channel: Series, hints: Hints) -> Scale:
         if hints.sensitivity:
             cause = f"the signal is in {unit}" if unit else "the unit is unknown; give --unit=V"
             notes.append(f"the sensitivity is not used, since {cause}")
-        return Scale(unit, None, tuple(notes))
+        return Units(unit, None, tuple(notes))
     sensitivity = hints.sensitivity or _stated_sensitivity(contents, channel)
     if hints.unit and not sensitivity:
         notes.append("volts give no severity without --sensitivity, such as 100mV/g")
-    return Scale(unit, sensitivity, tuple(notes))
+    return Units(unit, sensitivity, tuple(notes))
 
 
 def sensitivity_under(name: str, value: object) -> tuple[str, str] | None:

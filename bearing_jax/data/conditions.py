@@ -42,7 +42,7 @@ _DAYS_SINCE_1900 = 30_000
 """Times past both are dates as Excel and MATLAB count them, in days."""
 
 
-class Finding(NamedTuple):
+class Resolved(NamedTuple):
     """A `value` of None is unknown, and `doubt` may say why."""
 
     value: float | None = None
@@ -53,13 +53,13 @@ class Finding(NamedTuple):
 
 def find_sample_rate(
     contents: Contents, channel: Series, times: Series | None, given: float | None
-) -> Finding:
+) -> Resolved:
     """The rate in Hz, with what the `times` say about gaps."""
     if given is not None and not 0 < given < math.inf:
         raise InputError(f"the sample rate {given:g} is impossible. Give --sample_rate in Hz.")
     stated = _stated(contents, channel, SAMPLE_RATE)
     spaced = _from_interval(contents, channel)
-    timed = _from_times(times, given or stated.value or spaced.value) if times else Finding()
+    timed = _from_times(times, given or stated.value or spaced.value) if times else Resolved()
     # Intervals are printed to a few digits, so they count only where nothing else speaks.
     findings = (stated, timed) if stated.value or timed.value else (spaced,)
     rates = [found.value for found in findings if found.value]
@@ -69,19 +69,19 @@ def find_sample_rate(
             f"the file says {rate:g} Hz, but the given sample rate of {given:g} Hz is used"
             for rate in differing[:1]
         ]
-        return Finding(given, (*conflicts, *timed.notes), timed.problems)
+        return Resolved(given, (*conflicts, *timed.notes), timed.problems)
     if differing:
         doubt = f"it states {rates[0]:g} Hz, but its times are spaced for {differing[0]:g} Hz"
-        return Finding(doubt=doubt)
+        return Resolved(doubt=doubt)
     if stated.value and channel.interval and not timed.value:
         own = 1 / channel.interval
         if not _same(own, stated.value, _COARSEST_INTERVAL):
-            return Finding(doubt=f"it states {stated.value:g} Hz, but {own:g} Hz for this channel")
+            return Resolved(doubt=f"it states {stated.value:g} Hz, but {own:g} Hz for this channel")
     doubt = stated.doubt or timed.doubt or spaced.doubt or "it does not state its sample rate"
-    return Finding(next(iter(rates), None), timed.notes, timed.problems, doubt)
+    return Resolved(next(iter(rates), None), timed.notes, timed.problems, doubt)
 
 
-def find_rpm(contents: Contents, channel: Series, hints: Hints) -> Finding:
+def find_rpm(contents: Contents, channel: Series, hints: Hints) -> Resolved:
     """The shaft speed in rpm, unless the user gives only a range. Its direction does not matter."""
     stated = _stated(contents, channel, SPEED)
     if hints.rpm_range:
@@ -91,9 +91,9 @@ def find_rpm(contents: Contents, channel: Series, hints: Hints) -> Finding:
     else:
         return stated._replace(notes=(f"{stated.doubt}; give --rpm",) if stated.doubt else ())
     if stated.value is None or _same(stated.value, min(max(stated.value, low), high), SAME_SPEED):
-        return Finding(hints.rpm)
+        return Resolved(hints.rpm)
     conflict = f"the file says {stated.value:g} rpm, but the given speed of {given} rpm is used"
-    return Finding(hints.rpm, (conflict,))
+    return Resolved(hints.rpm, (conflict,))
 
 
 def find_start(contents: Contents, channel: Series, times: Series | None) -> datetime | None:
@@ -134,7 +134,7 @@ def _facts(contents: Contents) -> list[Fact]:
     return [(spelled_out(name), value) for name, value in facts]
 
 
-def _stated(contents: Contents, channel: Series, quantity: Quantity) -> Finding:
+def _stated(contents: Contents, channel: Series, quantity: Quantity) -> Resolved:
     """The value named most closely for `channel`: `X099RPM` for `X099_DE_time`."""
     found, own_name = [], normalise(channel.name)
     for name, value in contents.facts if quantity is INTERVAL else _facts(contents):
@@ -156,12 +156,12 @@ def _stated(contents: Contents, channel: Series, quantity: Quantity) -> Finding:
             if closeness == nearest
         }
     except InputError as error:
-        return Finding(doubt=str(error).rpartition(". ")[0])
+        return Resolved(doubt=str(error).rpartition(". ")[0])
     usable = sorted(v for v in values if math.isfinite(v) and (v > 0 or quantity is SPEED))
     if usable and not _same(usable[0], usable[-1], _SAME_RATE):
         listed = " and ".join(f"{value:g}" for value in usable)
-        return Finding(doubt=f"it states more than one {quantity.title}: {listed}")
-    return Finding(usable[0] if usable else None)
+        return Resolved(doubt=f"it states more than one {quantity.title}: {listed}")
+    return Resolved(usable[0] if usable else None)
 
 
 def _owns(owner: str, series: Series) -> bool:
@@ -174,13 +174,13 @@ def _is_another_channel(owner: str, contents: Contents) -> bool:
     return is_auxiliary(owner) or any(_owns(owner, one) for one in signals)
 
 
-def _from_interval(contents: Contents, channel: Series) -> Finding:
-    interval = Finding(channel.interval)
+def _from_interval(contents: Contents, channel: Series) -> Resolved:
+    interval = Resolved(channel.interval)
     if not (channel.interval and 0 < channel.interval < math.inf):
         interval = _stated(contents, channel, INTERVAL)
     if not interval.value:
-        return Finding(doubt=interval.doubt or channel.missing_interval)
-    return Finding(_rate_of(interval.value))
+        return Resolved(doubt=interval.doubt or channel.missing_interval)
+    return Resolved(_rate_of(interval.value))
 
 
 def _rate_of(interval: float) -> float:
@@ -192,15 +192,15 @@ def _rate_of(interval: float) -> float:
     return roundest(1 / interval, _INTERVAL_ROUNDING)
 
 
-def _from_times(times: Series, expected: float | None) -> Finding:
+def _from_times(times: Series, expected: float | None) -> Resolved:
     """`expected` is the rate from elsewhere, which settles a missing unit."""
     title = f"the time column {times.name}".strip()
     values = _without_holes(times.values)
     base = timebase(values)
     if base is None:
         if values[-1] < values[0]:
-            return Finding(notes=(f"{title} runs backwards",), doubt=f"{title} runs backwards")
-        return Finding(doubt=f"{title} does not advance")
+            return Resolved(notes=(f"{title} runs backwards",), doubt=f"{title} runs backwards")
+        return Resolved(doubt=f"{title} does not advance")
     unit = time_unit(times) or _unit_since_1970(float(values[0]))
     if unit is None and base.rate > _FASTEST_IN_SECONDS and values[0] > _DAYS_SINCE_1900:
         unit = 86400.0
@@ -212,7 +212,7 @@ def _from_times(times: Series, expected: float | None) -> Finding:
     elif unit is None:
         if base.rate < _SLOWEST_IN_SECONDS:
             options = ", ".join(f"{base.rate / u:g} Hz in {n}" for n, u in _TIME_UNITS.items())
-            return Finding(doubt=f"{title} has no unit, and means {options}")
+            return Resolved(doubt=f"{title} has no unit, and means {options}")
         unit = 1.0
         if base.rate < MIN_SAMPLE_RATE:
             notes = (
@@ -221,14 +221,14 @@ def _from_times(times: Series, expected: float | None) -> Finding:
             )
     # Stamped on arrival in packets, time jumps although no sample is lost.
     if base.breaks > 8 and _same(base.mean_rate / unit, expected, _SAME_RATE):
-        return Finding(expected)
+        return Resolved(expected)
     gaps, problems = _gaps(base, len(values), unit)
     if base.two_rates and not _same(base.rate / unit, expected, _SAME_RATE):
         low, high = (rate / unit for rate in base.two_rates)
         problems += (
             f"{title} changes between {low:.5g} and {high:.5g} Hz. Export each part alone",
         )
-    return Finding(roundest(base.rate / unit, 1e-12), notes + gaps, problems)
+    return Resolved(roundest(base.rate / unit, 1e-12), notes + gaps, problems)
 
 
 def _without_holes(times: np.ndarray) -> np.ndarray:

@@ -6,11 +6,10 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from bearing_jax.config import DataConfig, DomainConfig
 from bearing_jax.data.datasets.catalogue import DATASETS
-from bearing_jax.data.entry import Entry, Hints
+from bearing_jax.data.entry import Entry, Found, Hints
 from bearing_jax.data.folds import folds_of, split_off
 from bearing_jax.data.inputs import Inputs, PathLike, as_path, gather
 from bearing_jax.data.labels import settle_labels
@@ -27,15 +26,9 @@ _DATASET = "dataset"
 
 
 def read_domains(
-    config: DataConfig,
-    source: Inputs | None,
-    target: Inputs | None,
-    data_dir: PathLike | None,
-    hints: Hints,
-    classes: Sequence[str] = (),
+    config: DataConfig, domains: tuple[list[Found], list[Found]]
 ) -> tuple[list[Recording], list[Recording], list[int]]:
     """The source, the target and each source recording's domain. One error names all bad files."""
-    domains = find_domains(config, source, target, data_dir, hints, classes)
     entries = [each for found in domains for each in found if isinstance(each, Entry)]
     if config.channel:
         entries = [replace(e, hints=replace(e.hints, channel=config.channel)) for e in entries]
@@ -46,7 +39,7 @@ def read_domains(
     return first, second, _numbered(domains[0], config.domain_by)
 
 
-def _numbered(source: list[Entry | Recording], column: str) -> list[int]:
+def _numbered(source: list[Found], column: str) -> list[int]:
     cells = [e.columns.get(normalise(column)) if isinstance(e, Entry) else None for e in source]
     if source and column != _DATASET and not any(cells):
         raise InputError(f"config.data.domain_by is {column!r}, and the source has no such column.")
@@ -55,7 +48,7 @@ def _numbered(source: list[Entry | Recording], column: str) -> list[int]:
     return [numbers[cell] for cell in cells]
 
 
-def _of_dataset(found: Sequence[Any], name: object) -> list[Any]:
+def _of_dataset(found: Sequence[Found], name: object) -> list[Found]:
     return [
         replace(each, columns={_DATASET: str(name), **each.columns})
         if isinstance(each, Entry)
@@ -64,7 +57,7 @@ def _of_dataset(found: Sequence[Any], name: object) -> list[Any]:
     ]
 
 
-def _gathered(given: Inputs, hints: Hints) -> list[Entry | Recording]:
+def _gathered(given: Inputs, hints: Hints) -> list[Found]:
     """Each of several manifests or folders is a dataset."""
     if isinstance(given, list | tuple) and all(isinstance(each, str | Path) for each in given):
         return [e for path in given for e in _of_dataset(gather(path, hints), path)]
@@ -78,7 +71,7 @@ def find_domains(
     data_dir: PathLike | None,
     hints: Hints,
     classes: Sequence[str] = (),
-) -> tuple[list[Entry | Recording], list[Entry | Recording]]:
+) -> tuple[list[Found], list[Found]]:
     """Lists the source and the target without reading them. Given ones replace the config's.
 
     `classes` are those of a saved model that takes the source's place.
@@ -109,7 +102,7 @@ def _listed(
     data_dir: PathLike | None,
     hints: Hints,
     classes: Sequence[str],
-) -> tuple[list[Entry | Recording], list[Entry | Recording]]:
+) -> tuple[list[Found], list[Found]]:
     if config.leave_out or (source is not None and source is not NO_SOURCE and target is None):
         target = []  # The config's target belongs with the config's whole source.
     first, second = (
@@ -125,9 +118,7 @@ def _listed(
     )
 
 
-def _from_user(
-    found: list[Entry | Recording], domain: DomainConfig, columns: str
-) -> list[Entry | Recording]:
+def _from_user(found: list[Found], domain: DomainConfig, columns: str) -> list[Found]:
     """A selection that belongs to a config's dataset is dropped with it; any other applies."""
     if domain.dataset or not found or (not domain.where and columns == "label"):
         return found
@@ -138,8 +129,8 @@ def _from_user(
 
 
 def _labelled(
-    found: list[Entry | Recording], domain: DomainConfig, default: str, is_given: bool
-) -> list[Entry | Recording]:
+    found: list[Found], domain: DomainConfig, default: str, is_given: bool
+) -> list[Found]:
     """With classes composed from columns. Those of a config's dataset are dropped with it."""
     columns = "label" if is_given and domain.dataset else domain.label_by or default
     entries = [each for each in found if isinstance(each, Entry)]
@@ -149,9 +140,7 @@ def _labelled(
     return found if as_they_are else list(label_by(entries, columns.split(",")))
 
 
-def _from_config(
-    domain: DomainConfig, data_dir: PathLike | None, hints: Hints
-) -> list[Entry | Recording]:
+def _from_config(domain: DomainConfig, data_dir: PathLike | None, hints: Hints) -> list[Found]:
     names, selections = (
         [part.strip() for part in each.split(";")] for each in (domain.dataset, domain.where)
     )

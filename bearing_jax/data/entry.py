@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bearing_jax.data.points import machine_of
+from bearing_jax.data.recording import Recording
 from bearing_jax.data.times import time_of
 from bearing_jax.physics.bearings import Bearing, BearingTable
 from bearing_jax.physics.kinematics import FaultOrders
@@ -67,3 +68,7 @@ class Entry:
     def time(self) -> str:
         """As it was typed. Empty if it was not."""
         return time_of(self.columns)
+
+
+Found = Entry | Recording
+"""A file that is still to be read, or a signal that the user has passed."""

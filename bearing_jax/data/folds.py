@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 
-from bearing_jax.data.entry import Entry
+from bearing_jax.data.entry import Entry, Found
 from bearing_jax.data.names import normalise
-from bearing_jax.data.recording import Recording
 from bearing_jax.data.selection import comparable, require_columns
 from bearing_jax.errors import InputError
-
-Found = Entry | Recording
 
 
 def folds_of(source: Sequence[Found], column: str) -> list[str]:

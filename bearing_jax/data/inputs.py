@@ -10,7 +10,7 @@ from typing import Any, TypeVar, Unpack
 import numpy as np
 
 from bearing_jax.data.bearing_table import read_bearing_table
-from bearing_jax.data.entry import Entry, Hints
+from bearing_jax.data.entry import Entry, Found, Hints
 from bearing_jax.data.facts import Facts, combine_bearings, read_facts, with_hints
 from bearing_jax.data.loading import from_array
 from bearing_jax.data.paths import expanded
@@ -49,7 +49,7 @@ def make_hints(**facts: Unpack[Facts]) -> Hints:
     return replace(read_facts(facts), bearings=bearings, table=table)
 
 
-def gather(inputs: Inputs, hints: Hints) -> list[Entry | Recording]:
+def gather(inputs: Inputs, hints: Hints) -> list[Found]:
     """Lists the recordings, without reading any of their files yet."""
     if isinstance(inputs, str | os.PathLike):
         return [each for path in expanded(as_path(inputs)) for each in find_entries(path, hints)]
@@ -64,7 +64,7 @@ def gather(inputs: Inputs, hints: Hints) -> list[Entry | Recording]:
 
 
 def read_each(
-    found: Sequence[Entry | Recording], read: Callable[[Entry], Read]
+    found: Sequence[Found], read: Callable[[Entry], Read]
 ) -> Iterator[tuple[str, Read | Recording | str]]:
     """Each one's name, with what `read` makes of its file or else why it cannot be read.
 

@@ -3,11 +3,9 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from bearing_jax.data.entry import Entry
+from bearing_jax.data.entry import Entry, Found
 from bearing_jax.data.names import SHORT_LABELS, STANDARD_LABELS, spell_out, standard_label
 from bearing_jax.data.recording import Recording
-
-Found = Sequence[Entry | Recording]
 
 
 def with_labels_spelled_out(entries: Sequence[Entry]) -> list[Entry]:
@@ -17,8 +15,8 @@ def with_labels_spelled_out(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def settle_labels(
-    source: Found, target: Found, classes: Collection[str] = ()
-) -> tuple[list[Entry | Recording], list[Entry | Recording]]:
+    source: Sequence[Found], target: Sequence[Found], classes: Collection[str] = ()
+) -> tuple[list[Found], list[Found]]:
     """Gives both domains one reading of the short labels, and notes it on a recording.
 
     The source decides alone, since the target's labels must not steer training. `classes`, those
@@ -30,14 +28,14 @@ def settle_labels(
     return _settled(source, first), _settled(target, second, said=set(map(_typed, source)))
 
 
-def _typed(each: Entry | Recording) -> str:
+def _typed(each: Found) -> str:
     if isinstance(each, Recording):
         # pandas gives a blank cell as NaN.
         return "" if each.label in (None, "nan") else standard_label(str(each.label))
     return each.short_label or each.label or ""
 
 
-def _meanings(domain: Found) -> dict[str, str]:
+def _meanings(domain: Sequence[Found]) -> dict[str, str]:
     """Each manifest and folder has judged its own labels, and `Recording`s are one more set."""
     meanings = spell_out(_typed(each) for each in domain if isinstance(each, Recording))
     labels = {
@@ -58,8 +56,8 @@ def _relabelled(entry: Entry, meanings: Mapping[str, str]) -> Entry:
 
 
 def _settled(
-    domain: Found, meanings: Mapping[str, str], said: Collection[str] = ()
-) -> list[Entry | Recording]:
+    domain: Sequence[Found], meanings: Mapping[str, str], said: Collection[str] = ()
+) -> list[Found]:
     settled = [
         _relabelled(each, meanings)
         if isinstance(each, Entry)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bearing_jax.data.calibration import find_scale
+from bearing_jax.data.calibration import find_units
 from bearing_jax.data.channels import chosen, how_to_choose, listed, separate, time_axis
 from bearing_jax.data.conditions import SAME_SPEED, find_rpm, find_sample_rate, find_start
 from bearing_jax.data.entry import Entry, Hints
@@ -163,7 +163,7 @@ def _survey_channel(file: _File, channel: Series, entry: Entry, among_others: bo
     if rate.value is None:
         obstacle = f"{rate.doubt}. Give the rate in Hz with --sample_rate or in a manifest."
         return Survey(names, channel.name, signal, obstacle=obstacle)
-    speed, scale = find_rpm(contents, channel, hints), find_scale(contents, channel, hints)
+    speed, units = find_rpm(contents, channel, hints), find_units(contents, channel, hints)
     start = find_start(contents, channel, times)
     recording = Recording(
         signal,
@@ -172,13 +172,13 @@ def _survey_channel(file: _File, channel: Series, entry: Entry, among_others: bo
         rpm=speed.value,
         name=str(entry.path),
         specimen=entry.specimen,
-        notes=(*entry.notes, *contents.notes, *rate.notes, *speed.notes, *scale.notes),
+        notes=(*entry.notes, *contents.notes, *rate.notes, *speed.notes, *units.notes),
         problems=rate.problems,
         rpm_tolerance=None if hints.rpm_range else hints.rpm_tolerance,
         rpm_range=hints.rpm_range,
         channel=channel.name,
-        unit=scale.unit,
-        sensitivity=scale.sensitivity,
+        unit=units.unit,
+        sensitivity=units.sensitivity,
         machine_class=hints.machine_class,
         machine=entry.machine or None,
         time=entry.time or (start.isoformat() if start else None),

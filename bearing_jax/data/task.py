@@ -78,34 +78,11 @@ def build_task(
     channels = saved.channels if saved else next(first_names, ())
     source, target = ([in_order(each, channels) for each in domain] for domain in (source, target))
     everything = [*source, *target]
-    findings = [(each, screen(channel)) for each in everything for channel in each.channels]
-    _refuse(
-        [(each, problem) for each, found in findings for problem in found.problems]
-        + [(each, problem) for each in everything if (problem := misfit(each, channels))]
-    )
+    notes = _screened(everything, channels)
     classes = _classes(source) if needs_source else ()
     shaping = source if source and config.shaped_by == "source" else everything
     preprocessing = saved or choose_preprocessing(config, shaping)
-    remedy = "shorten --config.data.window"
-    if any(each.sample_rate < preprocessing.sample_rate for each in everything):
-        remedy = "lower --config.data.sample_rate"
-    remedy = "start from another run" if saved else remedy
-    _refuse(
-        [
-            (each, f"{shortfall}; leave it out, or {remedy}")
-            for each in everything
-            if (shortfall := preprocessing.shortfall(len(each.signal), each.sample_rate))
-        ]
-    )
-    seconds = sum(len(e.signal) / e.sample_rate * len(e.channels) for e in everything)
-    if seconds * preprocessing.sample_rate > MAX_SAMPLES:
-        raise InputError(
-            f"The recordings last {seconds / 3600:.1f} h in all; a run takes at most "
-            f"{MAX_SAMPLES / preprocessing.sample_rate / 3600:.1f} h. Use fewer of them."
-        )
-
-    notes = [f"{each.name}: {warning}" for each, found in findings for warning in found.warnings]
-    notes = list(dict.fromkeys(notes))  # Each channel repeats its file's.
+    _check_lengths(everything, preprocessing, is_saved=saved is not None)
     notes += [
         f"{each.name} is too short to hold out a window, so all of it trains and none is scored."
         for each in everything
@@ -123,6 +100,40 @@ def build_task(
         )
     shared = (bool(repeated) or _shares_specimens(source, target)) if source else None
     return Task(classes, preprocessing, first, second, shared, tuple(notes))
+
+
+def _screened(recordings: Sequence[Recording], channels: Sequence[str]) -> list[str]:
+    """The warnings about them. One error names all that cannot be trained on."""
+    findings = [(each, screen(channel)) for each in recordings for channel in each.channels]
+    _refuse(
+        [(each, problem) for each, found in findings for problem in found.problems]
+        + [(each, problem) for each in recordings if (problem := misfit(each, channels))]
+    )
+    notes = [f"{each.name}: {warning}" for each, found in findings for warning in found.warnings]
+    return list(dict.fromkeys(notes))  # Each channel repeats its file's.
+
+
+def _check_lengths(
+    recordings: Sequence[Recording], preprocessing: Preprocessing, is_saved: bool
+) -> None:
+    """Each must fill a window, and all must fit on a device."""
+    remedy = "shorten --config.data.window"
+    if any(each.sample_rate < preprocessing.sample_rate for each in recordings):
+        remedy = "lower --config.data.sample_rate"
+    remedy = "start from another run" if is_saved else remedy
+    _refuse(
+        [
+            (each, f"{shortfall}; leave it out, or {remedy}")
+            for each in recordings
+            if (shortfall := preprocessing.shortfall(len(each.signal), each.sample_rate))
+        ]
+    )
+    seconds = sum(len(e.signal) / e.sample_rate * len(e.channels) for e in recordings)
+    if seconds * preprocessing.sample_rate > MAX_SAMPLES:
+        raise InputError(
+            f"The recordings last {seconds / 3600:.1f} h in all; a run takes at most "
+            f"{MAX_SAMPLES / preprocessing.sample_rate / 3600:.1f} h. Use fewer of them."
+        )
 
 
 def _refuse(problems: Sequence[tuple[Recording, str]]) -> None:

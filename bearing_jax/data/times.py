@@ -135,8 +135,9 @@ def _numbers(cells: Sequence[str]) -> dict[str, float]:
 def _seconds(cells: Sequence[str]) -> dict[str, float]:
     """Since 1970."""
     spelled = _with_year_first(cells)
-    is_one_day = all(map(_CLOCK.fullmatch, cells))
-    moments = {cell: _moment(cell, "2000-01-01 " * is_one_day + spelled[cell]) for cell in cells}
+    if all(map(_CLOCK.fullmatch, cells)):  # Times of one day, and any will do.
+        spelled = {cell: f"2000-01-01 {cell}" for cell in cells}
+    moments = {cell: _moment(cell, spelled[cell]) for cell in cells}
     local = [cell for cell, moment in moments.items() if moment.tzinfo is None]
     if 0 < len(local) < len(cells):
         raise _BadTimeError(local[0], "has no time zone, and other rows have one")

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from bearing_jax.data.entry import Entry, Hints
+from bearing_jax.data.entry import Entry, Found, Hints
 from bearing_jax.data.inputs import Inputs, PathLike, as_path, gather
-from bearing_jax.data.recording import Recording
 from bearing_jax.errors import InputError
 
 _MODEL_FORMATS = """
@@ -24,7 +23,7 @@ _FORMATS = frozenset((_MODEL_FORMATS + _OTHER_FORMATS).split())
 """Suffixes that promise a format. Any other, as in `pump.v2`, is just part of a name."""
 
 
-def gather_with_paths(inputs: Inputs, hints: Hints) -> tuple[list[Entry | Recording], list[Path]]:
+def gather_with_paths(inputs: Inputs, hints: Hints) -> tuple[list[Found], list[Path]]:
     """The recordings, and the paths that they come from, manifests included."""
     is_one = isinstance(inputs, str) or hasattr(inputs, "__array__")
     given: list[Any] = list(inputs) if isinstance(inputs, Iterable) and not is_one else [inputs]

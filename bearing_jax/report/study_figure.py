@@ -34,7 +34,8 @@ def study_figure(results: Mapping[str, Any]) -> Figure:
             axes.vlines(100 * chance, top, bottom, color="grey", linestyle=":")
         for index, cell in enumerate(cells):
             y = top + 1 + index
-            ticks[y] = _label(cell["method"]) + f" ({cell['failed']} failed)" * bool(cell["failed"])
+            failures = f" ({cell['failed']} failed)" if cell["failed"] else ""
+            ticks[y] = _label(cell["method"]) + failures
             seeds = [100 * each for each in cell["scores"] if each is not None]
             # Equal scores would hide each other on one line.
             offsets = np.linspace(-0.4, 0.4, len(seeds) + 2)[1:-1]
@@ -52,8 +53,8 @@ def study_figure(results: Mapping[str, Any]) -> Figure:
     left = _lowest_shown(results["cells"], chances)
     axes.set_xlim(left - 0.03 * (100 - left), 100 + 0.02 * (100 - left))
     axes.grid(axis="x", alpha=0.3)
-    simulated = " (simulated data)" * any(cell["simulated"] for cell in results["cells"])
-    axes.set_title(_label(results["name"]) + simulated)
+    is_simulated = any(cell["simulated"] for cell in results["cells"])
+    axes.set_title(_label(results["name"]) + (" (simulated data)" if is_simulated else ""))
     keys = {
         "one seed": Line2D([], [], marker="o", markersize=4, linestyle=""),
         "mean": Line2D([], [], linestyle="", **_MEAN),  # type: ignore[arg-type]

@@ -2,15 +2,19 @@ import pytest
 
 from bearing_jax import InputError, load_config
 from bearing_jax.config import DataConfig, DomainConfig
-from bearing_jax.data.domains import read_domains
+from bearing_jax.data.domains import find_domains, read_domains
 from bearing_jax.data.entry import Hints
 from tests.data.datasets.publisher import place
 from tests.support import tiny_recordings, write_manifest
 
 
+def read(config, source, target, data_dir=None):
+    return read_domains(config, find_domains(config, source, target, data_dir, Hints()))
+
+
 def refusal(dataset, data_dir):
     with pytest.raises(InputError) as raised:
-        read_domains(DataConfig(source=DomainConfig(dataset)), None, None, data_dir, Hints())
+        read(DataConfig(source=DomainConfig(dataset)), None, None, data_dir)
     return str(raised.value)
 
 
@@ -42,10 +46,8 @@ def test_a_selection_applies_to_given_manifests_unless_it_is_a_datasets_own(tmp_
     manifest = write_manifest(tmp_path / "rig", tiny_recordings(0))
     mine = DataConfig(DomainConfig(where="label=inner,outer"), DomainConfig(where="label=normal"))
     mine.label_by = "label,sample_rate"
-    source, target, _ = read_domains(mine, manifest, manifest, None, Hints())
+    source, target, _ = read(mine, manifest, manifest)
     assert [each.label for each in source] == ["inner_4000", "outer_4000"]
     assert [each.label for each in target] == ["normal_4000"]
-    source, target, _ = read_domains(
-        load_config("attenresnet_cwru").data, manifest, None, None, Hints()
-    )
+    source, target, _ = read(load_config("attenresnet_cwru").data, manifest, None)
     assert (len(source), target) == (3, [])

@@ -6,7 +6,7 @@ from scipy.io import savemat
 
 from bearing_jax import InputError, fetch_dataset, load_config
 from bearing_jax.data.datasets.catalogue import DATASETS
-from bearing_jax.data.domains import read_domains
+from bearing_jax.data.domains import find_domains, read_domains
 from bearing_jax.data.entry import Hints
 from bearing_jax.data.loading import load_all
 from bearing_jax.data.sources import find_entries
@@ -69,7 +69,7 @@ def test_each_record_loads_its_own_signal_at_its_true_rate(
 
 def test_the_shipped_config_selects_its_four_records(folder):
     config = load_config("attenresnet_cwru").data
-    *domains, _ = read_domains(config, None, None, folder.parent, Hints())
+    *domains, _ = read_domains(config, find_domains(config, None, None, folder.parent, Hints()))
     labels = ["normal", "inner", "ball", "outer"]
     for domain, numbers in zip(domains, ([97, 105, 118, 130], [99, 107, 120, 132]), strict=True):
         assert [each.name for each in domain] == [str(folder / f"{n}.mat") for n in numbers]
