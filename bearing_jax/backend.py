@@ -28,8 +28,6 @@ class Backend:
             # Tuning Triton products is slow, and cuBLAS is as fast.
             return {"xla_gpu_enable_triton_gemm": False}
         return {
-            # JAX 0.10 would drop our optimization barriers before it fuses, instead of after.
-            "xla_disable_hlo_passes": "cse_barrier_expander",
             "xla_cpu_prefer_vector_width": 512,
             # A threaded FFT blocks its thread until others help it, so one per core is a deadlock.
             "xla_cpu_multi_thread_eigen": False,

@@ -9,6 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from bearing_jax import backend
+from bearing_jax.barrier import barrier
 from bearing_jax.losses.features import exact_matmul, transposed
 
 Term = Callable[[jax.Array, Any, Any, Any], Any]
@@ -40,7 +41,7 @@ def pair_gradient(term: Term, rows: jax.Array, tags: Any, constants: Any) -> jax
         _, change = jax.jvp(
             lambda d: term(d, left, right, constants), (distances,), (jnp.ones_like(distances),)
         )
-        return 4 * change
+        return barrier(4 * change)
 
     def of_rows(slope: jax.Array, own: jax.Array, other: jax.Array) -> jax.Array:
         return slope.sum(1, keepdims=True) * own - exact_matmul(slope, other)
@@ -66,7 +67,8 @@ def _sums(term: Term, rows: jax.Array, tags: Any, constants: Any) -> Any:
     def tile_sums(pair: jax.Array | tuple[int, int]) -> Any:
         distances, left, right = _tile(tiles, pair)
         blocks = term(distances, left, right, constants)
-        return jax.tree.map(lambda block: block.sum(), blocks)
+        # Or a CPU's library would take over the sum with its operands, and write out each of them.
+        return jax.tree.map(lambda block: barrier(block).sum(), blocks)
 
     tiles, pairs = _split(rows, tags)
     if len(pairs) == 1:

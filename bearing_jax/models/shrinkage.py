@@ -4,7 +4,7 @@ import jax
 import jax.numpy as jnp
 from flax import nnx
 
-from bearing_jax.models.kernels.memory import barrier
+from bearing_jax.barrier import barrier
 from bearing_jax.models.layers import BatchNorm, Conv
 from bearing_jax.models.mode import PLAIN, Mode
 
@@ -18,10 +18,14 @@ def _over_time(x: jax.Array) -> jax.Array:
     return x.mean(-2, dtype=jnp.float32)
 
 
-def _along_time(values: jax.Array, like: jax.Array) -> jax.Array:
+def _written_out(x: jax.Array, mode: Mode) -> jax.Array:
+    return x if mode.kernels == "plain" else barrier(x)
+
+
+def _along_time(values: jax.Array, like: jax.Array, mode: Mode) -> jax.Array:
     """The gradient of an implicit broadcast is a sum that takes a CPU half of the whole step."""
     but_time = (*range(like.ndim - 2), like.ndim - 1)
-    return jax.lax.broadcast_in_dim(barrier(values), like.shape, but_time)
+    return jax.lax.broadcast_in_dim(_written_out(values, mode), like.shape, but_time)
 
 
 class _Gate(nnx.Module):
@@ -46,14 +50,14 @@ class APReLU(nnx.Module):
         self.norm = BatchNorm(channels)
 
     def __call__(self, x: jax.Array, mode: Mode = PLAIN) -> jax.Array:
-        x = barrier(x)
+        x = _written_out(x, mode)
         negative = jnp.where(x < 0, x, 0)
         below = _over_time(negative)
         summary = jnp.concatenate([below, _over_time(x) - below], -1)
         slopes = jax.nn.sigmoid(self.norm(self.gate(summary, mode), mode))
         if self.sows:
             self.sow(nnx.Intermediate, "slopes", slopes)
-        return x + _along_time(slopes - 1, x) * negative
+        return x + _along_time(slopes - 1, x, mode) * negative
 
 
 class Shrinkage(nnx.Module):
@@ -70,7 +74,7 @@ class Shrinkage(nnx.Module):
         if self.sows:
             self.sow(nnx.Intermediate, "thresholds", thresholds)
             self.sow(nnx.Intermediate, "levels", level)
-        return soft_threshold(x, _along_time(thresholds, x))
+        return soft_threshold(x, _along_time(thresholds, x, mode))
 
 
 class ShrinkageUnit(nnx.Module):

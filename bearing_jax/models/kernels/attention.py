@@ -6,8 +6,9 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 
+from bearing_jax.barrier import barrier
 from bearing_jax.models import plain
-from bearing_jax.models.kernels.memory import as_float, barrier, in_chunks, matmul, pack, swapped
+from bearing_jax.models.kernels.memory import as_float, in_chunks, matmul, pack, swapped
 from bearing_jax.models.mode import Mode
 
 _CACHED_SCORES = 2**19
@@ -61,6 +62,7 @@ def _chunked(query: jax.Array, key: jax.Array, value: jax.Array, precision: str)
 
 def _forward(query: jax.Array, key: jax.Array, value: jax.Array, precision: str) -> tuple[Any, Any]:
     def chunk(keys: jax.Array, queries: jax.Array, values: jax.Array) -> tuple[jax.Array, ...]:
+        keys, queries, values = map(barrier, (keys, queries, values))
         scores = barrier(_scores(keys, queries, precision))
         peak = barrier(scores.max(-2, keepdims=True))
         return matmul(values, pack(jnp.exp(scores - peak), precision)), peak
@@ -93,7 +95,7 @@ def _backward(precision: str, saved: Any, cotangent: jax.Array) -> tuple[jax.Arr
     """
 
     def chunk(*arrays: jax.Array) -> tuple[jax.Array, ...]:
-        keys, queries, log_total, mean_ct, q, keys_across, v, ct, ct_across = arrays
+        keys, queries, log_total, mean_ct, q, keys_across, v, ct, ct_across = map(barrier, arrays)
         weights = jnp.exp(_scores(keys, queries, precision) - log_total)
         weights = barrier(as_float(pack(weights, precision)))
         slopes = pack(weights * (matmul(v, ct_across) - mean_ct), precision)

@@ -7,12 +7,14 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from bearing_jax.barrier import barrier
 from bearing_jax.models import plain
-from bearing_jax.models.kernels.memory import barrier, matmul, pack, swapped
+from bearing_jax.models.kernels.memory import matmul, pack, swapped
 from bearing_jax.models.mode import Mode
 
 _FEW_VALUES = 2**18
-_LAYOUT = ("NWC", "WIO", "NWC")
+_FEW_CHANNELS = 4
+"""A patch of so few is too short a run of memory to be worth copying."""
 
 
 def convolve(x: jax.Array, kernel: jax.Array, stride: int, mode: Mode) -> jax.Array:
@@ -22,25 +24,52 @@ def convolve(x: jax.Array, kernel: jax.Array, stride: int, mode: Mode) -> jax.Ar
     if mode.kernels == "plain":
         x, kernel = (plain.rounded(each, mode.precision) for each in (x, kernel))
         return plain.convolve(x, kernel, stride)
-    if mode.kernels == "cpu":
+    if mode.kernels == "cpu" and x.shape[-1] <= _FEW_CHANNELS:
+        out = _directly(*(plain.rounded(each, mode.precision) for each in (flat, kernel)), stride)
+    elif mode.kernels == "cpu":
         out = _by_products(flat, kernel, stride, flat.shape[1], mode.precision)
     elif 1 in kernel.shape[:2] or x.size <= _FEW_VALUES:
         # With one tap or one channel a product is several times faster than cuDNN. So it is with
         # few values, where launches are the cost: a CUDA graph records products, but not cuDNN.
         return plain.convolve(x, kernel.astype(x.dtype), stride)
     else:
-        padding = [((len(kernel) - 1) // 2,) * 2]
-        out = jax.lax.conv_general_dilated(
-            flat,
-            kernel.astype(x.dtype),
-            (stride,),
-            padding,
-            None,
-            None,
-            _LAYOUT,
-            precision="highest",
-        )
+        out = _by_xla(flat, kernel.astype(x.dtype), stride)
     return out.reshape(*x.shape[:-2], *out.shape[1:])
+
+
+def _by_xla(x: jax.Array, kernel: jax.Array, stride: int) -> jax.Array:
+    return _image_convolution(x[:, None], kernel[None], len(kernel), strides=(1, stride))[:, 0]
+
+
+def _image_convolution(
+    x: jax.Array, kernel: jax.Array, taps: int, strides: Any = (1, 1), dilation: Any = None
+) -> jax.Array:
+    """A CPU has a fast kernel for this one layout."""
+    padding = [(0, 0), ((taps - 1) // 2,) * 2]
+    layout = ("NHWC", "HWIO", "NHWC")
+    return jax.lax.conv_general_dilated(
+        x, kernel, strides, padding, None, dilation, layout, precision="highest"
+    )
+
+
+@functools.partial(jax.custom_vjp, nondiff_argnums=(2,))
+def _directly(x: jax.Array, kernel: jax.Array, stride: int) -> jax.Array:
+    return _by_xla(x, kernel, stride)
+
+
+def _direct_backward(stride: int, saved: Any, cotangent: jax.Array) -> tuple[jax.Array, jax.Array]:
+    x, kernel = saved
+    taps = len(kernel)
+    # Each channel is an image with a row for each window, and the cotangent is the filter.
+    images = jnp.moveaxis(x, -1, 0)[..., None]
+    by_channel = _image_convolution(images, cotangent[:, :, None], taps, dilation=(1, stride))
+    (x_gradient,) = jax.vjp(lambda x: plain.convolve(x, kernel, stride), x)[1](cotangent)
+    return x_gradient, by_channel[:, 0, :taps].swapaxes(0, 1)
+
+
+_directly.defvjp(
+    lambda x, kernel, stride: (_by_xla(x, kernel, stride), (x, kernel)), _direct_backward
+)
 
 
 def _patches(x: jax.Array, taps: int, stride: int, before: int, count: int) -> jax.Array:
@@ -93,18 +122,19 @@ def _backward(
     lead = -padding % stride
     wide_taps = -(-(lead + taps) // stride)
     wide = jnp.pad(kernel, ((lead, wide_taps * stride - lead - taps), (0, 0), (0, 0)))
-    wide = swapped(wide.reshape(wide_taps, -1, features)[::-1]).reshape(wide_taps * features, -1)
+    wide = wide.reshape(wide_taps, -1, features)[::-1].swapaxes(0, 1)
+    wide = barrier(wide.reshape(-1, wide_taps * features))
     before = wide_taps - 1 - (lead + padding) // stride
     patches = _patches(cotangent, wide_taps, 1, before, -(-length // stride))
-    x_gradient = matmul(patches, wide).reshape(len(x), -1, channels)[:, :length]
+    x_gradient = matmul(patches, wide, transpose_right=True).reshape(len(x), -1, channels)
 
     if stride == 1:  # The same patches serve the kernel's gradient.
         by_channel = matmul(swapped(x.reshape(-1, channels)), patches)
         kernel_gradient = by_channel.reshape(channels, taps, features).swapaxes(0, 1)[::-1]
     else:
         inputs = _patches(x, taps, stride, padding, cotangent.shape[1])
-        kernel_gradient = matmul(swapped(inputs), cotangent.reshape(-1, features))
-    return x_gradient, kernel_gradient.reshape(kernel.shape)
+        kernel_gradient = matmul(swapped(cotangent.reshape(-1, features)), inputs).T
+    return x_gradient[:, :length], kernel_gradient.reshape(kernel.shape)
 
 
 _by_products.defvjp(_forward, _backward)

@@ -8,12 +8,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax.experimental.layout import Layout, with_layout_constraint
 
+from bearing_jax.barrier import barrier
 from bearing_jax.errors import InputError
-
-
-def barrier(x: Any) -> Any:
-    """Computed once and written out, where XLA would compute it again inside each reader."""
-    return jax.lax.optimization_barrier(x)
 
 
 def in_chunks(function: Callable[..., Any], limit: int, *arrays: jax.Array) -> Any:
@@ -29,11 +25,11 @@ def in_chunks(function: Callable[..., Any], limit: int, *arrays: jax.Array) -> A
     size = next((size for size in range(limit, limit // 2, -1) if rows % size == 0), limit)
     whole = rows - rows % size
     chunks = [array[:whole].reshape(-1, size, *array.shape[1:]) for array in arrays]
-    results = jax.lax.map(lambda chunk: function(*map(barrier, chunk)), chunks)
+    results = jax.lax.map(lambda chunk: function(*chunk), chunks)
     results = jax.tree.map(lambda result: result.reshape(-1, *result.shape[2:]), results)
     if whole == rows:
         return results
-    rest = function(*(barrier(array[whole:]) for array in arrays))
+    rest = function(*(array[whole:] for array in arrays))
     return jax.tree.map(lambda *parts: jnp.concatenate(parts), results, rest)
 
 
@@ -65,13 +61,15 @@ def as_float(packed: jax.Array) -> jax.Array:
     return packed.view(jnp.bfloat16) if packed.dtype == jnp.uint16 else packed
 
 
-def matmul(left: jax.Array, right: jax.Array) -> jax.Array:
+def matmul(left: jax.Array, right: jax.Array, *, transpose_right: bool = False) -> jax.Array:
     """The float32 product of packed operands.
 
-    The CPU's bfloat16 kernels take only row-major matrices, so no transpose may be folded in.
+    The CPU's bfloat16 kernels take no transposed left operand, so none may be folded in.
     """
     left, right = (_row_major(as_float(x)) for x in (left, right))
-    return _row_major(jnp.matmul(left, right, preferred_element_type=jnp.float32))
+    *batch, rows, columns = range(left.ndim)
+    axes = ([columns], [columns if transpose_right else rows]), (batch, batch)
+    return _row_major(jax.lax.dot_general(left, right, axes, preferred_element_type=jnp.float32))
 
 
 def swapped(matrices: jax.Array) -> jax.Array:

@@ -6,8 +6,9 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 
+from bearing_jax.barrier import barrier
 from bearing_jax.models import plain
-from bearing_jax.models.kernels.memory import as_float, barrier, pack
+from bearing_jax.models.kernels.memory import as_float, pack
 from bearing_jax.models.mode import Mode
 from bearing_jax.models.plain import EPSILON
 

@@ -5,8 +5,8 @@ import functools
 import jax
 import jax.numpy as jnp
 
+from bearing_jax.barrier import barrier
 from bearing_jax.models import plain
-from bearing_jax.models.kernels.memory import barrier
 from bearing_jax.models.mode import PLAIN, Mode
 
 
