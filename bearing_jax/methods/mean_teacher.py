@@ -17,7 +17,8 @@ def _loss(batch: Batch, params: Any, config: Hyperparameters) -> tuple[jax.Array
     noise_key, dropout_key = jax.random.split(batch.key)
     windows = batch.target_windows
     noisy = windows + config.noise * jax.random.normal(noise_key, windows.shape, windows.dtype)
-    teacher = batch.network(noisy, batch.weights._replace(params=batch.state), dropout_key)
+    averaged = batch.weights._replace(params=batch.state)
+    teacher = batch.network(noisy, averaged, dropout_key, first_order=True)
     gaps = jax.nn.softmax(batch.target.logits) - jax.nn.softmax(teacher.logits)
     consistency = jnp.square(gaps).sum(1).mean()
     mean_logs = jax.nn.logsumexp(jax.nn.log_softmax(batch.target.logits), 0, 1 / len(gaps))

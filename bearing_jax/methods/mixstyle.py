@@ -40,7 +40,9 @@ def _loss(batch: Batch, params: Any, config: Hyperparameters) -> tuple[jax.Array
         mixed = mix_styles(mix_key, x, batch.domains, config.alpha)
         return jnp.where(jax.random.bernoulli(coin_key, config.probability), mixed, x)
 
-    outputs = batch.network(batch.source_windows, key=dropout_key, after_block=sometimes_mixed)
+    outputs = batch.network(
+        batch.source_windows, key=dropout_key, after_block=sometimes_mixed, first_order=True
+    )
     return classification(outputs.logits, batch.labels, config), {}
 
 

@@ -8,7 +8,7 @@ import jax
 from flax import nnx
 
 from bearing_jax.errors import InputError
-from bearing_jax.models.mode import PLAIN
+from bearing_jax.models.mode import PLAIN, Mode
 from bearing_jax.models.network import Network, Outputs, Weights
 
 AfterBlock = Callable[[int, jax.Array], jax.Array]
@@ -20,6 +20,8 @@ class Function:
 
     network: Network
     weights: Weights
+    mode: Mode = PLAIN
+    """The step's own."""
 
     def __call__(
         self,
@@ -27,11 +29,13 @@ class Function:
         weights: Weights | None = None,
         key: jax.Array | None = None,
         after_block: AfterBlock | None = None,
+        first_order: bool = False,
     ) -> Outputs:
         """It predicts; with a key it runs as in training.
 
         `after_block(index, x)` replaces what each of the network's `blocks` gives, of shape
-        (windows, time, channels).
+        (windows, time, channels). With `first_order` it takes the step's fast kernels and
+        precision, for a loss that takes no derivative of it by itself.
         """
         module = self.network.module(weights or self.weights, key)
         if key is not None:
@@ -39,7 +43,7 @@ class Function:
         if after_block is not None:
             blocks = enumerate(_part(module, "blocks"))
             module.blocks = nnx.List(_Followed(each, index, after_block) for index, each in blocks)
-        return self.network.call(module, [windows], PLAIN)[0]
+        return self.network.call(module, [windows], self.mode if first_order else PLAIN)[0]
 
     def head(self, features: jax.Array) -> jax.Array:
         """The logits that the network's `head` predicts from these features."""

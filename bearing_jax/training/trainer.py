@@ -121,7 +121,7 @@ def make_trainer(
                 source_windows=seen[0],
                 target_windows=seen[-1],
                 domains=jnp.zeros(len(seen[0]), "int32") if domains is None else domains,
-                network=Function(pure, weights),
+                network=Function(pure, weights, mode),
                 weights=weights,
                 state=state.method_state,
                 key=method_key,
@@ -151,7 +151,7 @@ def make_trainer(
         weights = Weights(state.weights.params | variables["network"], statistics)
         method_state = state.method_state
         if method.update_state is not None:
-            batch = Batch(**shown | {"network": Function(pure, shown["weights"])})
+            batch = Batch(**shown | {"network": Function(pure, shown["weights"], mode)})
             method_state = method.update_state(method_state, weights, batch, config)
             contract.check_same_form(method, state.method_state, method_state)
         state = TrainState(state.step + 1, weights, variables["method"], method_state, opt_state)

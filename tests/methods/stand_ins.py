@@ -20,7 +20,7 @@ class Linear:
     def __init__(self, kernel=HEAD):
         self.kernel = kernel
 
-    def __call__(self, windows, weights=WEIGHTS, key=None, after_block=lambda index, x: x):
+    def __call__(self, windows, weights=WEIGHTS, key=None, after_block=lambda index, x: x, **_):
         features = after_block(0, windows[..., None])[..., 0]
         return Outputs(features @ weights.params["head.kernel"], features)
 

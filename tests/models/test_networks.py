@@ -115,6 +115,16 @@ def test_training_passes_have_the_curvature_of_finite_differences():
     assert relative_error(found, (ahead - behind) / 2e-4) < 0.02
 
 
+def test_the_cpu_s_float32_kernels_give_the_plain_penalty_gradient():
+    network = pure("cnn")
+
+    def penalty_gradient(mode):
+        gradient = jax.grad(training_loss(network, mode))
+        return quickly(jax.grad(lambda w: jnp.square(gradient(X, w)).sum()))(drawn(network))
+
+    assert relative_error(*map(penalty_gradient, (Mode("float32", "cpu"), Mode()))) < 2e-3
+
+
 def test_the_cpu_s_bfloat16_kernels_refuse_a_second_derivative():
     network = pure("cnn")
     gradient = jax.grad(training_loss(network, Mode("bfloat16", "cpu")))
