@@ -1,6 +1,13 @@
-"""How much memory this process has needed. It must not import JAX, which would add to that."""
+"""This process's memory. It must not import JAX, which would add to that."""
 
+import ctypes
 import sys
+
+
+def release_free_memory() -> None:
+    """glibc keeps what was freed, and gives large arrays fresh memory beside it."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)
 
 
 def peak_host_bytes() -> int:

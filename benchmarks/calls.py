@@ -1,6 +1,6 @@
 """Times the Python calls on a small input and on one ten times as large.
 
-    python -m benchmarks.calls [methods networks sizes] [--every_pair]
+    python -m benchmarks.calls [methods networks own_loop sizes] [--every_pair]
 
 The data are simulated. Each figure is that of a second call, with nothing left to compile.
 """
@@ -13,19 +13,25 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import jax
 import numpy as np
+import optax
+from flax import nnx
 
 import bearing_jax
-from bearing_jax import Recording
+from bearing_jax import Recording, methods, models
+from bearing_jax.backend import detect
 from bearing_jax.data.simulated import PUMP, TEST_RIG, simulated_domains
 from bearing_jax.data.task import build_task
 from bearing_jax.physics.simulator import CONDITIONS, Machine, simulate
-from bearing_jax.runs.program import init_state, take_steps
+from bearing_jax.runs.compiled import init_state, take_steps
 from bearing_jax.runs.recipe import prepare
 from bearing_jax.runs.registry import METHODS, NETWORKS
 from bearing_jax.training.devices import Devices, replicate
 
 _STEPS = 16
+_TENFOLD = {"batch_size": 110, "window": 4931}
+"""Ten times the default's samples in a step, in a shape that nothing was tuned for."""
 
 
 def first_and_second(call: Callable[[], object]) -> list[float]:
@@ -37,13 +43,14 @@ def first_and_second(call: Callable[[], object]) -> list[float]:
     return times
 
 
-def step(method: str, network: str) -> None:
-    """With the default config: 32 windows of 1,694 samples per domain."""
+def step(method: str, network: str, batch_size: int = 32, window: int = 0) -> list[float]:
+    """Milliseconds of a step and seconds of compilation. The default window has 1,694 samples."""
     config = bearing_jax.load_config("default")
-    config.model.name = network
+    config.model.name, config.train.batch_size, config.data.window = network, batch_size, window
     task = build_task(*simulated_domains(), config.data)
     config.compare_source_only = False
-    phase = prepare(config, task, method).phases[-1].on(Devices())
+    phase = prepare(config, task, method).phases[-1]
+    phase = phase.on(Devices().enough_for(phase.program.traced.flops))
     program, draws = phase.program, phase.sampler.draw(0, 64, _STEPS)
     state, signal = replicate((init_state(program, 0), phase.sampler.buffer()), program.mesh)
 
@@ -52,10 +59,31 @@ def step(method: str, network: str) -> None:
         state, _ = take_steps(program, state, signal, draws, phase.sampler.pace)
 
     first, second = first_and_second(take)
-    print(
-        f"| {method} | {network} | {1000 * second / _STEPS:.1f} | {first - second:.1f} |",
-        flush=True,
-    )
+    return [1000 * second / _STEPS, first - second]
+
+
+def own_loop() -> dict[str, float]:
+    """Milliseconds of AttenResNet18's step with DBDA, on 32 windows of 1,694 samples per domain."""
+    network = models.AttenResNet18(num_classes=4, rngs=nnx.Rngs(0))
+    options = {"mode": models.Mode.fastest()}
+    trainer = bearing_jax.make_trainer(network, methods.dbda(), optax.adamw(1e-3), **options)
+    key = jax.random.key(0)
+    source, target = jax.random.normal(key, (2, 32, 1694))
+    arguments = key, trainer.init(key), source, np.arange(32) % 4, target
+    steps = {
+        "A plain `jax.jit`": jax.jit(trainer.step),
+        "With the commands' compiler options": jax.jit(
+            trainer.step, compiler_options=detect().compiler_options
+        ),
+    }
+    turns = [
+        [
+            first_and_second(lambda f=f: jax.block_until_ready(f(*arguments)))[1]
+            for f in steps.values()
+        ]
+        for _ in range(9)
+    ]
+    return dict(zip(steps, 1000 * np.median(turns, 0), strict=True))
 
 
 def recordings(machine: Machine, count: int) -> list[Recording]:
@@ -102,16 +130,23 @@ def sizes(count: int, folder: Path) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", default=["methods", "networks", "sizes"])
-    parser.add_argument("--every_pair", action="store_true", help="70 compilations.")
+    parser.add_argument("tables", nargs="*", default=["methods", "networks", "own_loop", "sizes"])
+    parser.add_argument("--every_pair", action="store_true", help="Over 100 compilations.")
     options = parser.parse_args()
     bearing_jax.use_cpu_cores()
-    print("| Method | Network | Step, ms | Compilation, s |\n|---|---|---|---|")
+    print("| Method | Network | Step, ms | Compilation, s | Ten times the samples, ms |")
+    print("|---" * 5 + "|")
     for method, network in itertools.product(METHODS, NETWORKS):
         by_method = "methods" in options.tables and network == "cnn"
         by_network = "networks" in options.tables and method == "dbda"
         if options.every_pair or by_method or by_network:
-            step(method, network)
+            figures = [*step(method, network), step(method, network, **_TENFOLD)[0]]
+            cells = " | ".join(f"{each:.1f}" for each in figures)
+            print(f"| {method} | {network} | {cells} |", flush=True)
+    if "own_loop" in options.tables:
+        print("\n| `trainer.step` under | Step, ms |\n|---|---|")
+        for name, milliseconds in own_loop().items():
+            print(f"| {name} | {milliseconds:.0f} |")
     if "sizes" in options.tables:
         with tempfile.TemporaryDirectory() as few, tempfile.TemporaryDirectory() as many:
             small, large = sizes(8, Path(few)), sizes(80, Path(many))

@@ -17,8 +17,9 @@ from bearing_jax.data.windows import cut_windows
 from bearing_jax.models import Mode
 from bearing_jax.models.inference import classifier, predict
 from bearing_jax.models.network import Weights
+from bearing_jax.runs.compiled import init_state, take_steps
 from bearing_jax.runs.loop import steps_per_call
-from bearing_jax.runs.program import Program, init_state, make_program, take_steps
+from bearing_jax.runs.program import Program, make_program
 from bearing_jax.runs.registry import make_method, make_network
 from bearing_jax.runs.sampling import Sampler
 from bearing_jax.training.devices import Devices, replicate
@@ -88,7 +89,9 @@ def _program(case: Case, config: Config) -> Program:
     config.model.name = case.network
     method = make_method("dbda" if case.adapts else "source_only", config)
     program = make_program(config, method, _sampler(case), case.classes)
-    return dataclasses.replace(program, mesh=Devices().mesh_for(case.rows))
+    return dataclasses.replace(
+        program, mesh=Devices().enough_for(program.traced.flops).mesh_for(case.rows)
+    )
 
 
 def _sampler(case: Case) -> Sampler:

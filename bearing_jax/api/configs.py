@@ -10,9 +10,10 @@ from bearing_jax.data.inputs import PathLike, as_path
 from bearing_jax.errors import InputError
 from bearing_jax.study_config import Study
 
-_PACKAGE = Path(__file__).resolve().parents[1]
+PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the configs inside the package; a checkout has them beside it.
-_SHIPPED = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+_SHIPPED = PACKAGE / "configs" if (PACKAGE / "configs").is_dir() else PACKAGE.parent / "configs"
+_files_run: set[Path] = set()
 
 
 def load_config(name: PathLike = "default") -> Config:
@@ -35,6 +36,11 @@ def as_study(config: Config | Study) -> Study:
     return config if isinstance(config, Study) else Study(config.name, config)
 
 
+def has_run_own_config() -> bool:
+    """Whether this process has loaded one that is not shipped."""
+    return not all(each.is_relative_to(_SHIPPED) for each in _files_run)
+
+
 def _find(name: PathLike, folders: list[Path]) -> Path | None:
     given = as_path(name)
     file = given.as_posix().removesuffix(".py") + ".py"
@@ -50,6 +56,7 @@ def _load(name: PathLike, folders: list[Path]) -> Config | Study:
     if path is None:
         shipped = ", ".join(each.stem for folder in folders for each in sorted(folder.glob("*.py")))
         raise InputError(f"{name}: no such config. Give a file, or one of: {shipped}.")
+    _files_run.add(path.resolve())
     sys.path.insert(0, folder := str(path.resolve().parent))  # As for a script.
     try:
         config = runpy.run_path(str(path))["get_config"](*arguments)

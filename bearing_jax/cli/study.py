@@ -35,9 +35,10 @@ def define_flags(values: flags.FlagValues, argv: list[str]) -> None:
 def run(values: flags.FlagValues, arguments: list[str]) -> None:
     training_flags.start(values, arguments)
     from bearing_jax.api.study import study
+    from bearing_jax.cli.kept_traces import kept_traces
     from bearing_jax.cli.study_output import print_results, progress_display
 
-    with progress_display() as on_progress:
+    with kept_traces(), progress_display() as on_progress:
         results = study(
             values["config"].study,  # type: ignore[attr-defined]
             tasks=values.tasks,

@@ -18,9 +18,10 @@ def define_flags(values: flags.FlagValues, argv: list[str]) -> None:
 def run(values: flags.FlagValues, arguments: list[str]) -> None:
     training_flags.start(values, arguments)
     from bearing_jax.api.train import train
+    from bearing_jax.cli.kept_traces import kept_traces
     from bearing_jax.cli.training_output import print_result, progress_display
 
-    with progress_display() as on_progress:
+    with kept_traces(), progress_display() as on_progress:
         result = train(values.config, on_progress=on_progress, **training_flags.arguments(values))
     if result:
         (common.print_json if values.json else print_result)(result)

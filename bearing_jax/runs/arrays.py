@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import hashlib
 import math
 import os
 import shutil
@@ -106,6 +107,16 @@ def _read(folder: Path, shapes: dict[str, tuple[int, ...]]) -> dict[str, np.ndar
     if _CHECKSUM in found and found.pop(_CHECKSUM) != _checksum(found):
         raise ValueError("wrong checksum")
     return found
+
+
+def array_digest(tree: Any) -> str:
+    """The SHA-256 of a tree's arrays, with their names, types and shapes."""
+    running = hashlib.sha256()
+    for name, leaf in _named(tree).items():
+        array = np.ascontiguousarray(leaf)
+        running.update(f"{name} {array.dtype} {array.shape}".encode())
+        running.update(array.reshape(-1).view(np.uint8).data)
+    return running.hexdigest()
 
 
 def _checksum(arrays: dict[str, Any]) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Scores on held-out windows. Nothing here feeds back into training."""
 
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import harmonic_mean
@@ -14,6 +15,7 @@ from bearing_jax.models.network import Weights
 from bearing_jax.runs.phases import Phase
 
 _SAMPLED_WINDOWS = 512
+_REHEARSED = 8
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,17 @@ def evaluate(phase: Phase, weights: Weights, domain: Domain) -> Evaluation:
         predicted = np.where(phase.rejection.rejects(logits), UNCERTAIN, predicted)
     scored = score(labels[known], predicted[known], classes) if known.any() else None
     return Evaluation(scored, features, labels, predicted, logits)
+
+
+def rehearse(phase: Phase, weights: Weights, domain: Domain) -> None:
+    """Has the code compiled that scoring will need, by running it on a few windows."""
+    train, test = (
+        dataclasses.replace(each, starts=each.starts[:_REHEARSED], pieces=each.pieces[:_REHEARSED])
+        for each in (domain.train, domain.test)
+    )
+    few = dataclasses.replace(domain, train=train, test=test)
+    evaluate(phase, weights, few)
+    final_weights(phase, weights, few)
 
 
 def evaluate_domains(phase: Phase, weights: Weights, task: Task) -> dict[str, Evaluation]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from bearing_jax.files import naming_full_disk, replacing
 from bearing_jax.runs.workdir import METRICS_FILE
 
 Row = dict[str, Any]
+_ONE_AT_A_TIME = threading.Lock()  # Two networks of a run may train at once.
 
 
 def read_history(workdir: Path) -> list[Row]:
@@ -23,18 +25,26 @@ def read_history(workdir: Path) -> list[Row]:
 
 
 def append_history(workdir: Path, rows: Iterable[Row]) -> None:
-    with naming_full_disk(workdir / METRICS_FILE) as path, path.open("ab") as file:
+    with _ONE_AT_A_TIME, naming_full_disk(workdir / METRICS_FILE) as path, path.open("ab") as file:
         file.write(_lines(rows))
 
 
 def rewind_history(workdir: Path, network: str, step: int) -> list[Row]:
     """Gives the network's rows up to `step`, and forgets the later ones, to be taken again."""
-    rows = [
-        row for row in read_history(workdir) if row["network"] != network or row["step"] <= step
-    ]
+    with _ONE_AT_A_TIME:
+        rows = [e for e in read_history(workdir) if e["network"] != network or e["step"] <= step]
+        _write(workdir, rows)
+    return [row for row in rows if row["network"] == network]
+
+
+def sort_history(workdir: Path, networks: list[str]) -> None:
+    """Puts each network's rows together, in that order."""
+    _write(workdir, sorted(read_history(workdir), key=lambda row: networks.index(row["network"])))
+
+
+def _write(workdir: Path, rows: Iterable[Row]) -> None:
     with replacing(workdir / METRICS_FILE) as file:
         file.write(_lines(rows))
-    return [row for row in rows if row["network"] == network]
 
 
 def _lines(rows: Iterable[Row]) -> bytes:

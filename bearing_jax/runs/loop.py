@@ -8,8 +8,9 @@ import numpy as np
 
 from bearing_jax.backend import detect
 from bearing_jax.errors import DivergedError
+from bearing_jax.runs.compiled import STEPS_PER_CALL, take_steps
 from bearing_jax.runs.phases import Phase
-from bearing_jax.runs.program import STEPS_PER_CALL, Program, take_steps
+from bearing_jax.runs.program import Program
 from bearing_jax.training.devices import replicate
 from bearing_jax.training.trainer import TrainState
 
@@ -29,12 +30,8 @@ class Stage(NamedTuple):
 
 def stages(phase: Phase, seed: int, state: TrainState) -> Iterator[Stage]:
     """Trains from `state` to the end, pausing wherever an evaluation or a checkpoint is due."""
-    program, sampler, config, step = (
-        phase.program,
-        phase.sampler,
-        phase.sampler.config,
-        int(state.step),
-    )
+    program, sampler = phase.program, phase.sampler
+    config, step = sampler.config, int(state.step)
     eval_every = -(-sampler.epochs // 8) if config.eval_every is None else config.eval_every
     periods = [
         sampler.steps_per_epoch * (epochs or sampler.epochs)

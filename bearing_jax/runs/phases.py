@@ -15,7 +15,7 @@ from bearing_jax.errors import InputError
 from bearing_jax.methods import Method
 from bearing_jax.models.inference import Classifier, classifier
 from bearing_jax.models.network import Weights
-from bearing_jax.runs.program import Program, make_program
+from bearing_jax.runs.program import Program, make_program, settings
 from bearing_jax.runs.sampling import Sampler
 from bearing_jax.training.devices import Devices
 
@@ -30,6 +30,8 @@ class Phase:
     classes: tuple[str, ...]
     rejection: Rejection
     devices: Devices = dataclasses.field(default_factory=Devices)
+    given: Weights | None = None
+    """Finished weights, if it has nothing to train."""
 
     @property
     def name(self) -> str:
@@ -42,9 +44,10 @@ class Phase:
         program = dataclasses.replace(self.program, mesh=mesh)
         return dataclasses.replace(self, program=program, devices=devices)
 
-    def called(self, name: str) -> "Phase":
+    def as_given(self, name: str, weights: Weights) -> "Phase":
         method = dataclasses.replace(self.program.method, name=name)
-        return dataclasses.replace(self, program=dataclasses.replace(self.program, method=method))
+        program = dataclasses.replace(self.program, method=method)
+        return dataclasses.replace(self, program=program, given=weights)
 
     def classifier(self, weights: Weights) -> Classifier:
         program, local = self.program, self.devices.local
@@ -99,11 +102,9 @@ def make_phase(
 ) -> Phase:
     """`known` spares tracing the same program for each task of one study."""
     sampler, classes = make_sampler(config, task, method, extras)
-    window = task.preprocessing.window
-    train = dataclasses.replace(config.train, epochs=0, min_steps=1)
     with np.printoptions(threshold=sys.maxsize):  # Two methods may differ only inside an array.
         key = repr(
-            [method, config.model, config.augment, train, window, len(classes), list(extras)]
+            [method, settings(config), task.preprocessing.window, len(classes), list(extras)]
         )
     if key not in known:
         known[key] = make_program(config, method, sampler, len(classes))

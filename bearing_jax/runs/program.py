@@ -1,31 +1,46 @@
-"""A run's step, from drawn windows to the next state, and the compiled loop that scans it."""
+"""A run's step, from drawn windows to the next state, and what tells it from any other."""
 
 import dataclasses
-import functools
 import hashlib
 from dataclasses import dataclass, field
 from typing import Any
 
 import jax
 import jax.numpy as jnp
+import msgspec
 import numpy as np
-from jax.sharding import Mesh, NamedSharding, PartitionSpec
+from jax.interpreters.partial_eval import dce_jaxpr
+from jax.sharding import Mesh
 
-from bearing_jax.backend import detect, host_device
+from bearing_jax.backend import detect
 from bearing_jax.config import Config
 from bearing_jax.errors import InputError
+from bearing_jax.hyperparameters import DEFAULTS
 from bearing_jax.methods.method import Method, Metrics
 from bearing_jax.models.inputs import network_input
 from bearing_jax.models.mode import PLAIN, Mode
 from bearing_jax.models.network import Network, Weights
+from bearing_jax.runs import traces
 from bearing_jax.runs.batches import cut_batch
 from bearing_jax.runs.optimizer import Pace, make_optimizer
 from bearing_jax.runs.registry import make_network
 from bearing_jax.runs.sampling import Draws, Sampler
 from bearing_jax.training.trainer import Trainer, TrainState, make_trainer, masked
 
-STEPS_PER_CALL = 64
-_ANY_PACE = Pace(*np.ones(3, np.float32))
+ANY_PACE = Pace(*np.ones(3, np.float32))
+
+
+@dataclass(frozen=True)
+class Traced:
+    """What a trace of a program in its plain form tells. That form is the same on any hardware."""
+
+    code: str = ""
+    """Its SHA-256."""
+    value_names: tuple[str, ...] = ()
+    """The hyperparameters that it takes as arguments, so that a sweep of them compiles once."""
+    has_stock_convolution: bool = False
+    flops: float = 0.0
+    """Of a step. Only a CPU counts them."""
 
 
 @dataclass(frozen=True)
@@ -38,13 +53,13 @@ class Program:
     window: int = field(compare=False)
     draws: Draws = field(compare=False)
     """The shapes of one step's."""
-    state: Any = field(default=None, compare=False)
-    """Its shapes."""
-    code: str = ""
-    """The SHA-256 of the program in its plain form, which is the same on any hardware."""
-    has_stock_convolution: bool = False
+    traced: Traced = Traced()
     mode: Mode = PLAIN
     mesh: Mesh | None = None
+
+    @property
+    def values(self) -> dict[str, float]:
+        return {name: float(self.method.hyperparameters[name]) for name in self.traced.value_names}
 
     @property
     def axis_name(self) -> str | None:
@@ -53,12 +68,14 @@ class Program:
     @property
     def loops(self) -> bool:
         """Inside a loop, a CPU would take XLA's convolution one number at a time."""
-        return not (self.has_stock_convolution and self.mode.kernels == "cpu")
+        return not (self.traced.has_stock_convolution and self.mode.kernels == "cpu")
 
-    def trainer(self, pace: Pace) -> Trainer:
+    def trainer(self, pace: Pace, values: dict[str, Any]) -> Trainer:
         optimizer = make_optimizer(self.config.train, pace)
+        given = {**self.method.hyperparameters, **values}
+        method = dataclasses.replace(self.method, hyperparameters=given)
         options: Any = {"steps": pace.steps, "mode": self.mode, "axis_name": self.axis_name}
-        return make_trainer(self.network, self.method, optimizer, **options)
+        return make_trainer(self.network, method, optimizer, **options)
 
     def shape_of(self, samples: int) -> tuple[int, ...]:
         channels = self.config.model.channels
@@ -68,14 +85,14 @@ class Program:
         return network_input(jnp.zeros((1, *self.shape_of(self.window))), self.config.model.input)
 
     def init(self, seed: Any, start: Weights | None = None) -> TrainState:
-        return self.trainer(_ANY_PACE).init(jax.random.key(seed), self.example(), start)
+        return self.trainer(ANY_PACE, {}).init(jax.random.key(seed), self.example(), start)
 
     def step(
-        self, state: TrainState, signal: jax.Array, draws: Draws, pace: Pace
+        self, state: TrainState, signal: jax.Array, draws: Draws, pace: Pace, values: dict[str, Any]
     ) -> tuple[TrainState, Metrics]:
         key = jax.random.wrap_key_data(draws.key, impl="threefry2x32")
         batch = cut_batch(signal, draws, self.window, self.config)
-        return self.trainer(pace).step(key, state, **batch)
+        return self.trainer(pace, values).step(key, state, **batch)
 
 
 def make_program(config: Config, method: Method, sampler: Sampler, num_classes: int) -> Program:
@@ -83,86 +100,56 @@ def make_program(config: Config, method: Method, sampler: Sampler, num_classes: 
     draws = jax.eval_shape(lambda: jax.tree.map(lambda x: x[0], sampler.draw(0, 0, 1)))
     network = make_network(config.model, num_classes)
     program = Program(network, method, config, sampler.source.length, draws)
+    shapes = program.window, num_classes, draws
+    key = [method.name, method.hyperparameters, settings(config), shapes]
+    encoded = traces.kept(key, lambda: msgspec.json.encode(_trace(program, num_classes)))
+    traced = msgspec.json.decode(encoded, type=Traced)
+    network = dataclasses.replace(masked(network, method), identity=traced.code)
+    mode = Mode.fastest(config.train.precision)
+    return dataclasses.replace(program, network=network, traced=traced, mode=mode)
 
-    def everything(seed: jax.Array, signal: jax.Array, draws: Draws, pace: Pace) -> Any:
+
+def settings(config: Config) -> list[Any]:
+    """Those that can shape a program, beside its method's."""
+    train = dataclasses.replace(config.train, epochs=0, min_steps=1)
+    return [config.model, config.augment, train, config.finetune]
+
+
+def _trace(program: Program, num_classes: int) -> Traced:
+    numbers = {
+        name: float(each)
+        for name, each in program.method.hyperparameters.items()
+        if type(each) is float or (type(each) is int and name in DEFAULTS)
+    }
+    try:
+        return _trace_with(program, num_classes, numbers)
+    except Exception:  # Such as a loss that branches on one in Python. Any other fault recurs.
+        return _trace_with(program, num_classes, {})
+
+
+def _trace_with(program: Program, num_classes: int, values: dict[str, float]) -> Traced:
+    def everything(seed: jax.Array, *arguments: Any) -> Any:
         state = program.init(seed)
         logits, _ = program.network.predict(state.weights, program.example(), PLAIN)
         if logits.shape[1] != num_classes:
             raise InputError(
                 f"The network gives {logits.shape[1]} logits, for {num_classes} classes."
             )
-        return state, logits, program.step(state, signal, draws, pace)
+        return state, logits, program.step(state, *arguments)
 
     signal = jax.ShapeDtypeStruct(program.shape_of(2 * program.window), jnp.float32)
-    trace = jax.jit(everything).trace(np.uint32(0), signal, program.draws, _ANY_PACE)
-    text = trace.lower(lowering_platforms=("cpu",)).as_text()
-    reads = [method.fine_tunes, method.target_statistics]  # These act outside the step.
-    code = hashlib.sha256(f"{reads}{text}".encode()).hexdigest()
-    return dataclasses.replace(
-        program,
-        network=dataclasses.replace(masked(program.network, program.method), identity=code),
-        state=trace.out_info[0],
-        code=code,
+    arguments = np.uint32(0), signal, program.draws, ANY_PACE, values
+    trace = jax.jit(everything).trace(*arguments)
+    lowered = trace.lower(lowering_platforms=("cpu",))
+    # The text leaves out the arguments that nothing reads, and does not name the others.
+    _, is_read = dce_jaxpr(trace.jaxpr.jaxpr, True)
+    paths = zip(jax.tree.leaves_with_path(arguments), is_read, strict=True)
+    read = [jax.tree_util.keystr(path) for (path, _), each in paths if each]
+    text = lowered.as_text()
+    values_read = zip(sorted(values), is_read[len(is_read) - len(values) :], strict=True)
+    return Traced(
+        code=hashlib.sha256(f"{read}{text}".encode()).hexdigest(),
+        value_names=tuple(name for name, each in values_read if each),
         has_stock_convolution="stablehlo.convolution" in text,
-        mode=Mode.fastest(program.config.train.precision),
+        flops=lowered.cost_analysis()["flops"] if detect().on_cpu else 0.0,
     )
-
-
-def init_state(program: Program, seed: int, start: Weights | None = None) -> TrainState:
-    """Made on the host, where the many small random draws compile in a fraction of the time."""
-    with jax.default_device(host_device()):
-        return jax.device_get(_init(program, np.uint32(seed), start))
-
-
-_init = jax.jit(Program.init, static_argnums=0)
-
-
-def take_steps(
-    program: Program, state: TrainState, signal: jax.Array, draws: Draws, pace: Pace
-) -> tuple[TrainState, dict[str, np.ndarray]]:
-    """Takes the drawn steps, at most `STEPS_PER_CALL`, in one call. `state` is used up."""
-    count = len(draws.key)
-    padded = jax.tree.map(lambda each: np.resize(each, (STEPS_PER_CALL, *each.shape[1:])), draws)
-    state, metrics = compiled(program, len(signal))(state, signal, padded, pace, np.int32(count))
-    return state, {name: values[:count] for name, values in jax.device_get(metrics).items()}
-
-
-@functools.lru_cache(maxsize=32)
-def compiled(program: Program, buffer_size: int) -> jax.stages.Compiled:
-    return scanned(program, buffer_size).lower().compile(detect().compiler_options)
-
-
-def scanned(program: Program, buffer_size: int) -> jax.stages.Traced:
-    """The count of steps is a value, not a shape, so calls of every length run the same code."""
-    step = jax.jit(program.step)  # Traced once for both uses below.
-
-    def loop(state: TrainState, signal: jax.Array, draws: Draws, pace: Pace, count: Any) -> Any:
-        def arguments(index: Any) -> Any:
-            return signal, jax.tree.map(lambda each: each[index], draws), pace
-
-        def take(index: Any, carry: tuple[TrainState, Metrics]) -> tuple[TrainState, Metrics]:
-            state, metrics = step(carry[0], *arguments(index))
-            return state, {name: carry[1][name].at[index].set(metrics[name]) for name in metrics}
-
-        shapes = step.eval_shape(state, *arguments(0))[1]
-        log = {name: jnp.zeros(STEPS_PER_CALL, shape.dtype) for name, shape in shapes.items()}
-        return (
-            jax.lax.fori_loop(0, count, take, (state, log))
-            if program.loops
-            else take(0, (state, log))
-        )
-
-    assert program.mesh is not None
-    whole, divided = PartitionSpec(), PartitionSpec(None, None, program.axis_name)
-    specs = (whole, whole, Draws(divided, divided, divided, whole, whole), whole, whole)
-    if program.axis_name is not None:
-        loop = jax.shard_map(
-            loop, mesh=program.mesh, in_specs=specs, out_specs=whole, check_vma=False
-        )
-    draws = jax.tree.map(
-        lambda x: jax.ShapeDtypeStruct((STEPS_PER_CALL, *x.shape), x.dtype), program.draws
-    )
-    signal = jax.ShapeDtypeStruct(program.shape_of(buffer_size), jnp.float32)
-    everywhere = NamedSharding(program.mesh, whole)
-    function = jax.jit(loop, donate_argnums=0, in_shardings=everywhere, out_shardings=everywhere)
-    return function.trace(program.state, signal, draws, _ANY_PACE, np.int32(0))

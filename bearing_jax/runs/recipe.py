@@ -21,6 +21,7 @@ from bearing_jax.report.curves import require_tensorboard
 from bearing_jax.runs.anchoring import choose_method, find_anchors
 from bearing_jax.runs.model import Model
 from bearing_jax.runs.phases import Phase, make_phase
+from bearing_jax.runs.program import Program
 from bearing_jax.runs.record import Record, library_versions
 from bearing_jax.runs.registry import BASELINE, Maker, as_settings, fit_to_source, make_method
 
@@ -47,25 +48,16 @@ def prepare(
     """Raises whatever would stop the run before its first step, but for its folder and memory."""
     config, known = copy.deepcopy(config), {} if programs is None else programs
     choice, notes = choose_method(choice, task)
-    domains = len({each["domain"] for each in task.source.recordings})
-    fit_to_source(choice, config, domains, bool(task.target.recordings))
-    method = make_method(choice, config)
+    method = _settle(config, choice, task)
     if method.hyperparameters.get("num_domains") == 1:
         notes += (f"{method.name} compares domains, and the source is one. Set data.domain_by.",)
-    config.method, config.loss = method.name, Hyperparameters(**as_settings(method))
-    config.model.channels = max(len(task.preprocessing.channels), 1)
-    validate(config)
-    if config.train.tensorboard:
-        require_tensorboard()
-    names = [each.name for each in method.phases]
-    if len(set(names)) < len(names):
-        raise InputError(f"The phases of {method.name} are {names}. Give each its own name.")
     start, started_from = None, None
     if saved:
         first = next(iter(saved.classifiers.values()))
         config.model, start = saved.architecture, (first.host_weights(), saved.classes)
         task = dataclasses.replace(task, classes=saved.classes)
         started_from = hashlib.sha256(np.asarray(first.weights).data).hexdigest()
+    familiar = _familiar(config, task, method, saved)
     extras, more = find_anchors(method, task)
     task = dataclasses.replace(task, notes=task.notes + notes + more)
     chain = [method] if saved else method.phases
@@ -74,9 +66,9 @@ def prepare(
     witness = next(iter(saved.classifiers)) if saved else BASELINE
     if config.compare_source_only and not method.fine_tunes and method.name != witness:
         networks.append(witness)
-        if saved:
-            baseline = phases[0].called(witness)
-        elif BASELINE not in names:
+        if start:
+            baseline = phases[0].as_given(witness, start[0])
+        elif all(each.name != BASELINE for each in chain):
             shared = dataclasses.replace(config, loss=_shared(config.loss))
             baseline = make_phase(config, task, make_method(BASELINE, shared), {}, known)
     if len(phases) == 1 and not method.fine_tunes:
@@ -93,10 +85,32 @@ def prepare(
         open_set=method.open_set,
         extras=extras,
         started_from=started_from,
-        code=digest([each.program.code for each in (*phases, baseline) if each]),
-        familiar=_familiar(config, task, method, saved),
+        code=digest([_code(each.program) for each in (*phases, baseline) if each]),
+        familiar=familiar,
     )
     return Recipe(record, task, phases, baseline, start)
+
+
+def _settle(config: Config, choice: Maker | str, task: Task) -> Method:
+    """Makes the method, and writes what it and the task decide into the config."""
+    domains = len({each["domain"] for each in task.source.recordings})
+    fit_to_source(choice, config, domains, bool(task.target.recordings))
+    method = make_method(choice, config)
+    config.method, config.loss = method.name, Hyperparameters(**as_settings(method))
+    config.model.channels = max(len(task.preprocessing.channels), 1)
+    validate(config)
+    if config.train.tensorboard:
+        require_tensorboard()
+    names = [each.name for each in method.phases]
+    if len(set(names)) < len(names):
+        raise InputError(f"The phases of {method.name} are {names}. Give each its own name.")
+    return method
+
+
+def _code(program: Program) -> list[Any]:
+    """With the two fields of its method that act outside the step."""
+    method = program.method
+    return [program.traced.code, program.values, method.fine_tunes, method.target_statistics]
 
 
 def _shared(given: Hyperparameters) -> Hyperparameters:

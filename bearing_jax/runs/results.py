@@ -11,7 +11,7 @@ from bearing_jax.files import replacing, write_json
 from bearing_jax.runs.evaluation import Evaluation, evaluate, final_weights
 from bearing_jax.runs.features import FEATURES_FOLDER, read_features, thinned
 from bearing_jax.runs.fit import Fitted
-from bearing_jax.runs.history import read_history
+from bearing_jax.runs.history import read_history, sort_history
 from bearing_jax.runs.label_free import label_free_scores
 from bearing_jax.runs.phases import Phase
 from bearing_jax.runs.record import Record
@@ -74,6 +74,8 @@ def conclude(
         "workdir": str(workdir),
     }
     trained = any(each.step_bytes for each in fitted.values())  # A finished run's files are kept.
+    if trained:
+        sort_history(workdir, [each.name for each in fitted])
     if trained or not (workdir / RESULT_FILE).exists():
         write_json(workdir / RESULT_FILE, result)
     if figure and (trained or not (workdir / FIGURE_FILE).exists()):

@@ -1,20 +1,23 @@
 """Carries out a recipe in its workdir."""
 
 import contextlib
+import importlib
+import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from bearing_jax.runs.arrays import save_arrays
-from bearing_jax.runs.fit import Fitted, Progress, fit
+from bearing_jax.backend import detect
+from bearing_jax.runs.compiled import compiled, init_state
+from bearing_jax.runs.evaluation import rehearse
+from bearing_jax.runs.fit import Fitted, Job, Progress, Trainings, finished, fit
 from bearing_jax.runs.memory import require_room
 from bearing_jax.runs.phases import Phase
-from bearing_jax.runs.program import compiled
 from bearing_jax.runs.recipe import Recipe
 from bearing_jax.runs.record import fingerprint
 from bearing_jax.runs.results import conclude
-from bearing_jax.runs.workdir import MODEL_FOLDER, claim
+from bearing_jax.runs.workdir import claim
 from bearing_jax.training.devices import Devices
 from bearing_jax.training.peers import Peers
 
@@ -25,37 +28,73 @@ def execute(
     devices: Devices,
     figure: bool,
     on_progress: Callable[[Progress], None],
+    trainings: Trainings | None = None,
 ) -> dict[str, Any]:
     """Trains whatever is left. Of several processes, only the first gets the result."""
-    record, task, peers = recipe.record, recipe.task, Peers(alone=not devices.spans_processes)
-    chain = [each.on(devices) for each in recipe.phases]
-    beside = [recipe.baseline.on(devices)] if recipe.baseline else []
+    record, peers = recipe.record, Peers(alone=not devices.spans_processes)
+    used = devices.enough_for(max(each.program.traced.flops for each in recipe.phases))
+    chain = [each.on(used) for each in recipe.phases]
+    beside = [recipe.baseline.on(used)] if recipe.baseline else []
     peers.require_same(fingerprint(record))
     with contextlib.ExitStack() as held:
         with peers.together():
             if devices.is_lead:
                 held.enter_context(claim(folder, record))
-                if recipe.start and beside and not (folder / MODEL_FOLDER / chain[0].name).exists():
-                    save_arrays(folder / MODEL_FOLDER / beside[0].name, recipe.start[0])
-            left = [e for e in chain + beside if not (folder / MODEL_FOLDER / e.name).exists()]
-            if left:
-                on_progress(Progress(left[0].name, 0, left[0].sampler.steps, None))
-            _compile(left)
-        fitted: dict[Phase, Fitted] = {}
-        start, seed = recipe.start, record.config.seed
-        for phase in chain:
-            keep_features = record.config.train.keep_features and phase is chain[-1]
-            weights = phase.inherit(*start) if start else None
-            fitted[phase] = fit(phase, task, folder, seed, on_progress, weights, keep_features)
-            start = fitted[phase].weights, phase.classes
-        fitted |= {phase: fit(phase, task, folder, seed, on_progress) for phase in beside}
-        return conclude(folder, record, task, chain, fitted, figure) if devices.is_lead else {}
+        pool, reporter = held.enter_context(ThreadPoolExecutor()), _Reporter(on_progress)
+        held.callback(reporter.stop)
+        job = Job(recipe.task, folder, record.config.seed, trainings or Trainings(1), reporter)
+        fitted = {each: found for each in chain + beside if (found := finished(each, folder))}
+        with peers.together():
+            if left := [e for e in chain + beside if e not in fitted and e.given is None]:
+                reporter(Progress(left[0].name, 0, left[0].sampler.steps, None))
+                _compile(left, job, figure, pool)
+        has_idle_core = detect().on_cpu and len(devices.all) >= 2 * len(used.all)
+        at_once = {e: pool.submit(fit, e, job) for e in beside if e in left and has_idle_core}
+        _fit_in_turn(chain, recipe, job, fitted)
+        for phase in (each for each in beside if each not in fitted):
+            fitted[phase] = at_once[phase].result() if phase in at_once else fit(phase, job)
+        if not devices.is_lead:
+            return {}
+        return conclude(
+            folder, record, job.task, chain, {e: fitted[e] for e in chain + beside}, figure
+        )
 
 
-def _compile(phases: list[Phase]) -> None:
+def _fit_in_turn(chain: list[Phase], recipe: Recipe, job: Job, fitted: dict[Phase, Fitted]) -> None:
+    start = recipe.start
+    for phase in chain:
+        if phase not in fitted:
+            keep_features = recipe.record.config.train.keep_features and phase is chain[-1]
+            fitted[phase] = fit(phase, job, start and phase.inherit(*start), keep_features)
+        start = fitted[phase].weights, phase.classes
+
+
+def _compile(phases: list[Phase], job: Job, figure: bool, pool: Executor) -> None:
     """Side by side, since XLA leaves most cores idle. Refuses a step that would not fit."""
-    with ThreadPoolExecutor() as pool:
-        steps = pool.map(lambda each: compiled(each.program, each.sampler.buffer_size), phases)
-        for phase, step in zip(phases, steps, strict=True):
-            assert phase.program.mesh is not None
-            require_room(step, phase.program.mesh.local_devices, phase.sampler.config.batch_size)
+    steps = [pool.submit(compiled, each.program, each.sampler.buffer_size) for each in phases]
+    first_state = pool.submit(init_state, phases[0].program, job.seed)
+    for phase, step in zip(phases, steps, strict=True):
+        assert phase.program.mesh is not None
+        devices = phase.program.mesh.local_devices
+        require_room(step.result(), devices, phase.sampler.config.batch_size)
+    weights = first_state.result().weights
+    # What the run needs later is made ready while it steps. Any fault recurs where it is needed.
+    pool.submit(rehearse, phases[0], weights, job.task.target)
+    for module in ["orbax.checkpoint", *(["bearing_jax.report.run_figure"] if figure else [])]:
+        pool.submit(importlib.import_module, module)
+
+
+class _Reporter:
+    """Lets the threads that train report one at a time, and ends them when the run has ended."""
+
+    def __init__(self, on_progress: Callable[[Progress], None]) -> None:
+        self._on_progress, self._lock, self._has_ended = on_progress, threading.Lock(), False
+
+    def stop(self) -> None:
+        self._has_ended = True
+
+    def __call__(self, progress: Progress) -> None:
+        with self._lock:
+            if self._has_ended:
+                raise CancelledError
+            self._on_progress(progress)

@@ -8,6 +8,7 @@ import numpy as np
 
 from bearing_jax.config import TrainConfig
 from bearing_jax.data.windows import Windows
+from bearing_jax.runs.arrays import array_digest
 from bearing_jax.runs.optimizer import Pace
 
 _SOURCE, _TARGET, _SEEDS = range(3)
@@ -67,6 +68,13 @@ class Sampler:
         """Padding to a round size lets similar tasks share compiled code."""
         size = sum(len(each.signal) for each in (self.source, self.target) if each is not None)
         return size + -size % max(1 << max(size.bit_length() - 3, 0), 2**22)
+
+    @functools.cached_property
+    def fingerprint(self) -> str:
+        """Of all that it can give a step."""
+        sides = [vars(each) for each in (self.source, self.target) if each is not None]
+        parts = sides, self.labels, self.domains, self.target_values, self.target_groups, self.pace
+        return array_digest([*parts, self.has_labels, self.config.batch_size])
 
     def buffer(self) -> np.ndarray:
         """All training samples."""

@@ -3,13 +3,13 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from bearing_jax.errors import InputError
 from bearing_jax.files import digest
-from bearing_jax.runs.fit import Progress
+from bearing_jax.runs.fit import Progress, Trainings
 from bearing_jax.runs.recipe import Recipe
 from bearing_jax.studies import workdir as store
 from bearing_jax.studies.grid import Cell, Grid
@@ -20,6 +20,9 @@ from bearing_jax.studies.run import Run, attempt
 from bearing_jax.studies.workdir import Outcome
 from bearing_jax.training.devices import Devices
 from bearing_jax.training.peers import Peers
+
+_TRAININGS_HELD = 256
+"""A gigabyte of AttenResNet18's weights."""
 
 
 class StudyProgress(NamedTuple):
@@ -122,6 +125,7 @@ def _train(
 ) -> dict[str, Outcome]:
     """The outcomes of the runs that this process took."""
     outcomes: dict[str, Outcome] = {}
+    trainings = Trainings(_TRAININGS_HELD)
 
     def work(job: tuple[Run, Prepared], devices: Devices, stepped: Callable[[], None]) -> None:
         run, prepared = job
@@ -132,7 +136,7 @@ def _train(
                 stepped()
 
         if peers.take(run.folder):
-            outcomes[run.folder] = attempt(run, prepared, devices, folder, on_step)
+            outcomes[run.folder] = attempt(run, prepared, devices, folder, on_step, trainings)
             report(run, None, outcomes[run.folder])
 
     # Processes start far apart, so that each compiles few of the methods.
@@ -140,7 +144,11 @@ def _train(
     first = len(columns) * peers.index // peers.count
     runs = sorted(runs, key=lambda run: (columns.index(run.cell.column) - first) % len(columns))
     for wave in recipes.waves({run.cell for run in runs}):
-        code = {c: each.record.code if isinstance(each, Recipe) else "" for c, each in wave.items()}
-        jobs = ((code[run.cell], (run, wave[run.cell])) for run in runs if run.cell in wave)
+        jobs = ((_code(wave[r.cell]), (r, wave[r.cell])) for r in runs if r.cell in wave)
         work_through(Queue(jobs), lanes, work)
     return outcomes
+
+
+def _code(prepared: Prepared) -> Hashable:
+    """Equal for runs that share what is compiled."""
+    return tuple(each.program for each in prepared.phases) if isinstance(prepared, Recipe) else ()

@@ -11,7 +11,7 @@ from typing import Any
 from bearing_jax.data.task import Task
 from bearing_jax.errors import DivergedError, InputError
 from bearing_jax.files import DISK_FULL
-from bearing_jax.runs.fit import Progress
+from bearing_jax.runs.fit import Progress, Trainings
 from bearing_jax.runs.run import execute
 from bearing_jax.runs.workdir import CHECKPOINTS_FOLDER
 from bearing_jax.studies.grid import Cell
@@ -50,6 +50,7 @@ def attempt(
     devices: Devices,
     workdir: Path,
     on_progress: Callable[[Progress], None],
+    trainings: Trainings,
 ) -> Outcome:
     """Trains or resumes the run. Only a full disk, which would fail every run, is raised."""
     folder = workdir / run.folder
@@ -58,7 +59,9 @@ def attempt(
     config = dataclasses.replace(recipe.record.config, seed=run.seed)
     recipe = dataclasses.replace(recipe, record=dataclasses.replace(recipe.record, config=config))
     try:
-        result = execute(recipe, folder, devices, config.train.keep_features, on_progress)
+        result = execute(
+            recipe, folder, devices, config.train.keep_features, on_progress, trainings
+        )
     except Exception as error:
         if isinstance(error, OSError) and error.errno in DISK_FULL:
             raise

@@ -10,6 +10,9 @@ from jax.sharding import AxisType, Mesh, NamedSharding, PartitionSpec
 
 from bearing_jax.errors import InputError
 
+_FLOPS_PER_CORE = 1e9
+"""With a smaller share of a step, cores lose more by meeting than they gain by dividing it."""
+
 
 @dataclass(frozen=True)
 class Devices:
@@ -30,6 +33,12 @@ class Devices:
     def is_lead(self) -> bool:
         """Only the lead process touches the workdir, so hosts need not share a file system."""
         return not self.spans_processes or jax.process_index() == 0
+
+    def enough_for(self, flops: float) -> "Devices":
+        """Those that a step of so many operations keeps busy. Only a CPU's may be too many."""
+        if self.spans_processes or self.all[0].platform != "cpu":
+            return self
+        return Devices(self.all[: max(int(flops // _FLOPS_PER_CORE), 1)])
 
     def mesh_for(self, batch_size: int) -> Mesh:
         """Of as many as divide the batch evenly."""

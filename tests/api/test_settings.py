@@ -1,6 +1,7 @@
 """Open sets, adaptation without the source, and folds, through the public calls."""
 
 import dataclasses
+import shutil
 
 import numpy as np
 import pytest
@@ -71,6 +72,12 @@ def test_shot_adapts_a_saved_run_with_unlabelled_recordings_alone(tmp_path):
     for name, array in before.params.items():
         assert np.array_equal(array, after.params[name]) == name.startswith("head.")
     assert bearing_jax.diagnose(unlabelled[0], model=tmp_path / "blind")[0].verdict == "inner"
+    shutil.rmtree(tmp_path / "blind/model/shot")
+    train(config, tmp_path / "blind", target=unlabelled)
+    assert sorted(each.name for each in (tmp_path / "blind/model").iterdir()) == [
+        "shot",
+        "source_only",
+    ]
 
 
 @on_cpu

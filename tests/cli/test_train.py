@@ -13,7 +13,7 @@ from bearing_jax.cli.main import main
 from bearing_jax.cli.training_output import print_result
 from bearing_jax.config import Config, LossConfig
 from bearing_jax.data.names import standard_label
-from tests.support import ROOT, command, launch, tiny_recordings, write_manifest
+from tests.support import ROOT, command, tiny_recordings, write_manifest
 
 
 def refusal(capsys, tmp_path, *arguments):
@@ -146,5 +146,10 @@ def test_the_main_job_adapts_and_says_that_its_data_are_simulated(tmp_path):
 def test_spectra_on_a_device_per_core_do_not_deadlock(tmp_path):
     small = "--config.model.name=cnn", "--config.model.width=4", "--config.model.input=spectrum"
     flags = "--config.method=source_only", "--config.train.batch_size=128", "--nofigure"
-    (result,) = launch(*small, *flags, f"--workdir={tmp_path}", timeout=300)
-    assert result["steps"] >= 128
+    on_every_core = (
+        "from bearing_jax.training import devices; devices._FLOPS_PER_CORE = 1;"
+        "from bearing_jax.cli.main import main; main()"
+    )
+    arguments = [sys.executable, "-c", on_every_core, *small, *flags, f"--workdir={tmp_path}"]
+    printed = subprocess.check_output([*arguments, "--json"], cwd=ROOT, timeout=300)
+    assert json.loads(printed)["steps"] >= 128

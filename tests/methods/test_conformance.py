@@ -15,8 +15,8 @@ from bearing_jax.hyperparameters import Hyperparameters
 from bearing_jax.methods import Outputs
 from bearing_jax.models import Mode
 from bearing_jax.runs.anchoring import find_anchors
+from bearing_jax.runs.compiled import scanned, take_steps
 from bearing_jax.runs.phases import make_phase, make_sampler
-from bearing_jax.runs.program import scanned, take_steps
 from bearing_jax.runs.registry import NETWORKS
 from bearing_jax.training.devices import Devices, replicate
 from tests.methods.stand_ins import VARIANTS, Least, batch_of, made, own_arrays
@@ -36,6 +36,7 @@ def task():
     return build_task(tiny_recordings(0), tiny_recordings(1), tiny_config().data, None, (0, 1, 1))
 
 
+@functools.cache
 def phase(name, network="cnn", input="waveform", width=4):
     config = tiny_config()
     config.model = ModelConfig(network, input, width=width)
@@ -67,6 +68,14 @@ def test_it_trains_with_one_trace_and_resumes_exactly(method, network, input, mo
     with jax.no_tracing():
         resumed, _ = take(run, take(run, start, 0, 17)[0], 17, 23)
     np.testing.assert_array_equal(flat(resumed), flat(unbroken))
+
+
+@pytest.mark.parametrize("method", VARIANTS)
+def test_every_method_lowers_for_cuda(method, monkeypatch):
+    monkeypatch.setitem(NETWORKS, "least", Least)
+    run, mode = phase(method, "least", "spectrum"), Mode.fastest(backend=Backend("gpu", True))
+    traced = scanned(dataclasses.replace(run.program, mode=mode), run.sampler.buffer_size)
+    assert "callback" not in traced.lower(lowering_platforms=("cuda",)).as_text()
 
 
 @functools.cache

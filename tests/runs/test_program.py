@@ -8,8 +8,8 @@ import pytest
 import bearing_jax
 from bearing_jax.config import TrainConfig
 from bearing_jax.data.task import build_task
+from bearing_jax.runs.compiled import init_state, take_steps
 from bearing_jax.runs.optimizer import Pace, make_optimizer, make_schedule
-from bearing_jax.runs.program import init_state, take_steps
 from bearing_jax.runs.recipe import prepare
 from bearing_jax.training.devices import Devices, replicate
 from tests.support import flat, on_cpu, relative_error, tiny_config, tiny_recordings
