@@ -14,12 +14,12 @@ from pathlib import Path
 from absl import app, flags
 
 from benchmarks import report
-from benchmarks.cases import LOSSES, SIDES, SUITES, Case
+from benchmarks.cases import LOSSES, OTHER_JAX, SUITES, TORCH, Case
 from benchmarks.measure import check_step, enter, measure
 
-_RIVALS = [name for name in SIDES if name != "jax"]
 flags.DEFINE_list("suites", list(SUITES), "Which groups of cases to run.")
-flags.DEFINE_list("against", _RIVALS, "PyTorch variants. Leave it empty to need no PyTorch.")
+flags.DEFINE_list("against", list(TORCH), "PyTorch variants. Leave it empty to need no PyTorch.")
+flags.DEFINE_string("other_python", None, "One with another JAX, under which ours is timed too.")
 flags.DEFINE_enum("work", None, ["step", "inference", *LOSSES], "One case in place of the suites.")
 flags.DEFINE_integer("rows", 256, "Its windows or rows, per domain.", 1)
 flags.DEFINE_integer("target_rows", 0, "Its target's rows, for a loss on unequal domains.", 0)
@@ -29,7 +29,7 @@ flags.DEFINE_integer("rounds", 5, "Timed turns of each contender, after one to w
 flags.DEFINE_integer("at_once", 1, "Cases that compile together, on a machine with many cores.", 1)
 flags.DEFINE_string("output", "benchmarks/results", "Folder for the table, the JSON and the plot.")
 flags.register_validator("suites", lambda names: set(names) <= set(SUITES), f"one of {[*SUITES]}")
-flags.register_validator("against", lambda names: set(names) <= set(_RIVALS), f"one of {_RIVALS}")
+flags.register_validator("against", lambda names: set(names) <= set(TORCH), f"one of {TORCH}")
 FLAGS = flags.FLAGS
 
 
@@ -45,6 +45,10 @@ def main(argv: list[str]) -> None:
     )
     helper = enter("jax")
     machine = helper.call("describe").result()
+    if FLAGS.other_python:
+        other = enter(OTHER_JAX, FLAGS.other_python)
+        machine[OTHER_JAX] = other.call("describe").result()["jax"]
+        other.close()
     if FLAGS.against:
         machine["torch"] = importlib.metadata.version("torch")
         machine["step_errors"] = {
@@ -56,7 +60,7 @@ def main(argv: list[str]) -> None:
     output, rows = Path(FLAGS.output), []
     output.mkdir(parents=True, exist_ok=True)
     for case, results in measure(
-        helper, cases, ["jax", *FLAGS.against], FLAGS.rounds, FLAGS.at_once
+        helper, cases, FLAGS.against, FLAGS.other_python, FLAGS.rounds, FLAGS.at_once
     ):
         rows.append(report.summarise(case, results, machine))
         print(report.table_row(rows[-1]), flush=True)

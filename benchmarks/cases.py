@@ -8,7 +8,10 @@ from bearing_jax.benchmarking import cases
 
 LOSSES = ("dbda", "mmd", "coral")
 """Those that are also written in PyTorch."""
-SIDES = {"jax": "jax_side", "eager": "torch_side", "fused": "torch_side", "compiled": "torch_side"}
+TORCH = ("eager", "fused", "compiled", "autotuned")
+OTHER_JAX = "other_jax"
+"""Our code again, under another Python with its own JAX."""
+SIDES = {"jax": "jax_side", OTHER_JAX: "jax_side"} | dict.fromkeys(TORCH, "torch_side")
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,10 @@ class Case(cases.Case):
 SUITES = {
     "step": [Case("step", 32, 3600), Case("step", 256, 3600)],
     "inference": [Case("inference", 1, 3600), Case("inference", 1024, 3600)],
-    "iarsn": [Case("step", rows, 1024, 10, network="iarsn") for rows in (32, 256)],
+    "iarsn": [
+        *(Case("step", rows, 1024, 10, network="iarsn") for rows in (32, 256)),
+        *(Case("inference", rows, 1024, 10, network="iarsn") for rows in (1, 1024)),
+    ],
     "losses": [
         *(
             Case("dbda", rows, 256, classes)

@@ -1,11 +1,14 @@
 """Checks that the contenders agree, then measures them."""
 
+import json
+import multiprocessing
+import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from bearing_jax.benchmarking.race import FLOAT32_ERROR, Contender, Start, race, relative_errors
-from benchmarks.cases import LOSSES, SIDES, Case
+from benchmarks.cases import LOSSES, OTHER_JAX, SIDES, Case
 
 # Rounding to bfloat16 flips some ReLUs and pools, which moves a gradient far more than a value.
 _BFLOAT16_ERROR = {"value": 0.03, "gradient": 0.4}
@@ -13,8 +16,21 @@ _TORCH_LOSS_ROWS = 4096
 """Above this, PyTorch's whole kernel matrices need tens of gigabytes."""
 
 
-def enter(name: str) -> Contender:
-    return Contender(name, f"benchmarks.{SIDES[name]}")
+def enter(name: str, other_python: str | None = None) -> Contender:
+    """Only `OTHER_JAX` runs under the other Python."""
+    if name != OTHER_JAX:
+        return Contender(name, f"benchmarks.{SIDES[name]}")
+    # A spawned process is handed this one's import path, which holds this Python's packages.
+    own, ask = sys.path[:], "import json, sys; print(json.dumps(sys.path))"
+    sys.path[:] = json.loads(subprocess.check_output([other_python, "-c", ask]))
+    multiprocessing.set_executable(other_python)
+    try:
+        contender = Contender(name, f"benchmarks.{SIDES[name]}")
+        contender.call("synchronize", None)  # The first call starts its process.
+    finally:
+        sys.path[:] = own
+        multiprocessing.set_executable(sys.executable)
+    return contender
 
 
 def check_step(
@@ -43,7 +59,12 @@ def check_step(
 
 
 def measure(
-    helper: Contender, cases: Sequence[Case], names: Sequence[str], rounds: int, at_once: int
+    helper: Contender,
+    cases: Sequence[Case],
+    variants: Sequence[str],
+    other_python: str | None,
+    rounds: int,
+    at_once: int,
 ) -> Iterator[tuple[Case, dict[str, Any]]]:
     """`at_once` cases compile together, but only one contender runs while it is timed."""
     for first in range(0, len(cases), at_once):
@@ -51,9 +72,10 @@ def measure(
         for case in cases[first : first + at_once]:
             is_loss = case.work in LOSSES
             weights = None if is_loss else helper.call("initial_weights", case).result()
-            entered = ["jax"] if is_loss and case.rows > _TORCH_LOSS_ROWS else names
+            names = ["jax", *([OTHER_JAX] if other_python else [])]
+            names += [] if is_loss and case.rows > _TORCH_LOSS_ROWS else variants
             starts = {}
-            for contender in map(enter, entered):
+            for contender in (enter(name, other_python) for name in names):
                 starts[contender] = contender.start(case, weights)
                 if at_once == 1:
                     starts[contender].result()

@@ -6,21 +6,21 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from bearing_jax.benchmarking.race import spread
-from benchmarks.cases import LOSSES, Case
+from benchmarks.cases import LOSSES, OTHER_JAX, TORCH, Case
 
 HEADER = (
     "| Work | bearing_jax, ms (spread) | Eager, ms | Tuned, ms | vs eager | vs tuned "
-    "| Compile, s (tuned) | Peak, GB (eager, tuned) | Matrix rate |\n" + "|---" * 9 + "|"
+    "| Other JAX vs tuned | Tuned variant | Compile, s (tuned) | Peak, GB (eager, tuned) "
+    "| Matrix rate |\n" + "|---" * 11 + "|"
 )
 
 
 def summarise(case: Case, results: Mapping[str, Any], machine: Mapping[str, Any]) -> dict[str, Any]:
     """Tuned PyTorch is its fastest variant on this case."""
     rate = machine["matrix_rate"]["float32" if case.work in LOSSES else machine["precision"]]
-    variants = [results[name] for name in ("eager", "fused", "compiled") if name in results]
-    best = (
-        min(variants, key=lambda each: each["median"]) if set(results) - {"jax", "eager"} else None
-    )
+    variants = [results[name] | {"variant": name} for name in TORCH if name in results]
+    is_tuned = any(each["variant"] != "eager" for each in variants)
+    best = min(variants, key=lambda each: each["median"]) if is_tuned else None
     return {
         "case": str(case),
         **results,
@@ -36,7 +36,7 @@ def operations(case: Case) -> float:
         return 3 * rows * case.width * (case.width if case.work == "coral" else rows)
     if not case.adapts:  # IARSN's five convolutions, by their strides.
         per_sample = 63 * 32 / 4 + 7 * 32 * 32 / 16 + (5 * 32 * 64 + 2 * 3 * 64 * 64) / 32
-        return 2 * 3 * case.rows * case.width * per_sample
+        return 2 * (3 if case.work == "step" else 1) * case.rows * case.width * per_sample
     length = -(-case.width // 4)
     forward = 2 * length * 7 * 32
     for width in (32, 64, 128, 256):
@@ -57,7 +57,9 @@ def table_row(row: Mapping[str, Any]) -> str:
         row["case"],
         f"{_figure(ours['median'] * 1e3)} (±{spread(ours):.0%})",
         *theirs("median", 1e3),
-        *(f"{each['median'] / ours['median']:.2f}x" if each else "-" for each in rivals),
+        *(_ratio(each, ours) for each in rivals),
+        _ratio(row.get("tuned"), row.get(OTHER_JAX)),
+        row.get("tuned", {}).get("variant", "-"),
         f"{ours['compile_seconds']:.1f} ({theirs('compile_seconds', 1, rivals[1:])[0]})",
         f"{_figure(ours['peak_bytes'] / 1e9)} ({', '.join(theirs('peak_bytes', 1e-9))})",
         f"{row['matrix_share']:.0%}",
@@ -79,6 +81,10 @@ def plot(rows: Sequence[Mapping[str, Any]], title: str) -> Figure:
     axes.grid(alpha=0.3)
     axes.legend()
     return figure
+
+
+def _ratio(theirs: Any, ours: Any) -> str:
+    return f"{theirs['median'] / ours['median']:.2f}x" if theirs and ours else "-"
 
 
 def _figure(value: float) -> str:

@@ -32,7 +32,8 @@ class Network(nn.Module):
     @torch.no_grad()
     def fold(self) -> None:
         """For inference: moves each batch norm into its convolution."""
-        for name in [name[:-10] for name, _ in self.named_buffers() if name.endswith("/mean")]:
+        kernels = [name for name, _ in self.named_parameters() if name.endswith("/conv/kernel")]
+        for name in (each.removesuffix("/conv/kernel") for each in kernels):
             mean, variance, scale, bias = self._norm_arrays(f"{name}/norm")
             gain = scale * torch.rsqrt(variance + 1e-5)
             getattr(self, f"{name}/conv/kernel").mul_(gain[:, None, None, None])
@@ -134,8 +135,8 @@ class IARSN(Network):
         return self._dense(f"{name}/second", hidden)
 
     def _dense(self, name: str, x: Tensor) -> Tensor:
-        bias = getattr(self, f"{name}/bias", None)
-        return functional.linear(x, getattr(self, f"{name}/kernel"), bias)
+        kernel, bias = getattr(self, f"{name}/kernel"), getattr(self, f"{name}/bias", None)
+        return functional.linear(x if self.training else x.to(kernel.dtype), kernel, bias)
 
 
 def _over_time(x: Tensor) -> Tensor:

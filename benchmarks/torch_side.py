@@ -2,7 +2,7 @@
 
 "eager" is float32, as the field writes it. "fused" adds channels-last convolutions, fused attention
 and Adam, static-shape losses, bfloat16 where the hardware has it, and CUDA graphs. "compiled" adds
-`torch.compile`. The report calls the fastest of the three "tuned".
+`torch.compile`, and "autotuned" its max-autotune mode. The report calls the fastest "tuned".
 """
 
 import ctypes
@@ -28,6 +28,8 @@ device_peak_bytes = torch_loss.device_peak_bytes
 _BFLOAT16 = (
     torch.cuda.is_bf16_supported() if DEVICE == "cuda" else torch.cpu._is_avx512_bf16_supported()
 )
+# `_graphed` records the whole step, and one CUDA graph cannot hold another.
+_COMPILE_MODES = {"compiled": "default", "autotuned": "max-autotune-no-cudagraphs"}
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _INFERENCE_SAMPLES = 2**23 if DEVICE == "cuda" else 2**17
 
@@ -53,7 +55,9 @@ def step_gradients(case: Case, variant: str, weights: Any) -> list[np.ndarray]:
 
 
 def _optimised(function: Callable[..., Any], variant: str) -> Callable[..., Any]:
-    return torch.compile(function, dynamic=False) if variant == "compiled" else function
+    if variant not in _COMPILE_MODES:
+        return function
+    return torch.compile(function, dynamic=False, mode=_COMPILE_MODES[variant])
 
 
 def _graphed(run: Callable[[], Any], variant: str) -> Callable[[], Any]:
