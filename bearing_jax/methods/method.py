@@ -81,6 +81,9 @@ class Method:
     """Whether it trains one more class, the unknown, whose logit is always zero."""
     hyperparameters: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """What its loss is given, in front of a run's `config.loss` and the defaults."""
+    source_statistics: bool = False
+    """Whether batch norm learns from the source alone, while the target passes as it does to be
+    predicted. It suits a target with other classes, whose statistics would mislead."""
 
     def __post_init__(self) -> None:
         if not METHOD_NAME.fullmatch(self.name):
@@ -88,7 +91,10 @@ class Method:
         if (self.init_state is None) != (self.update_state is None):
             raise InputError(f"The method {self.name} needs both init_state and update_state.")
         if self.target_statistics is None:
-            object.__setattr__(self, "target_statistics", self.uses_target)
+            apart = self.uses_target and not self.source_statistics
+            object.__setattr__(self, "target_statistics", apart)
+        if self.source_statistics and (self.target_statistics or not self.uses_source):
+            raise InputError(f"{self.name} has source_statistics: it needs the source's alone.")
 
     @property
     def adapts(self) -> bool:

@@ -1,7 +1,8 @@
 """Partial adversarial adaptation (Cao et al. 2018), for a target that lacks some classes.
 
 It is DANN in which each source class counts by how much of the target is predicted to be that
-class. Both domains share their batch-norm statistics, since their class shares differ.
+class. Batch norm learns from the source alone: the target's own statistics would spread it over all
+the classes, and under shared ones the source's loss gains by squeezing the target's activations.
 """
 
 from typing import Any
@@ -37,18 +38,18 @@ def _update(shares: jax.Array, weights: Weights, batch: Batch, config: Hyperpara
     return config.decay * shares + (1 - config.decay) * jax.nn.softmax(batch.target.logits).mean(0)
 
 
-def pada(decay: float = 0.997, reversal: float = 0.1, **shared: Any) -> Method:
+def pada(decay: float = 0.99, reversal: float = 0.01, **shared: Any) -> Method:
     """Its state is the target's predicted class shares: a mean with this `decay` a step.
 
-    A class that is mistaken for an absent one loses its weight and stays lost, so the mean must
-    outlast a passing mistake. The features' gradient is ramped up to `reversal`.
+    The features' gradient is ramped up to `reversal`. It is small because, once the source is
+    learnt, Adam would follow it at the full learning rate.
     """
     require_within(0, 1, decay=decay, reversal=reversal)
     return Method(
         "pada",
         _loss,
         init=init_critic,
-        target_statistics=False,
+        source_statistics=True,
         init_state=_init,
         update_state=_update,
         hyperparameters=hyperparameters(shared, decay=decay, reversal=reversal),

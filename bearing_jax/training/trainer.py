@@ -109,9 +109,8 @@ def make_trainer(
 
         def objective(variables: dict[str, Any]) -> tuple[jax.Array, Any]:
             weights = state.weights._replace(params=state.weights.params | variables["network"])
-            apart = bool(method.target_statistics)
             outputs, statistics = _forward(
-                pure, weights, network_key, inputs, apart, mode, axis_name
+                pure, weights, network_key, inputs, method, mode, axis_name
             )
             batch = Batch(
                 source=outputs[0],
@@ -174,16 +173,23 @@ def _forward(
     weights: Weights,
     key: jax.Array,
     inputs: list[jax.Array],
-    apart: bool,
+    method: Method,
     mode: Mode,
     axis_name: str | None,
 ) -> tuple[list[Outputs], Arrays]:
-    """Unless the domains are kept apart, batch norm takes them for one."""
-    passes = inputs if apart else [jnp.concatenate(inputs)]
-    outputs, statistics = network.train(weights, key, passes, mode, axis_name)
-    if len(passes) < len(inputs):
-        halves = (jnp.split(each, [len(inputs[0])]) for each in outputs[0])
-        outputs = [Outputs(*each) for each in zip(*halves, strict=True)]
+    """Batch norm learns from each domain apart, from the source alone, or from both as one."""
+    if method.target_statistics:
+        outputs, statistics = network.train(weights, key, inputs, mode, axis_name)
+    elif method.source_statistics:
+        outputs, statistics = network.train(weights, key, inputs[:1], mode, axis_name)
+        stored = weights._replace(statistics=jax.lax.stop_gradient(statistics))
+        outputs += [network.predict(stored, target, mode) for target in inputs[1:]]
+    else:
+        (both,), statistics = network.train(
+            weights, key, [jnp.concatenate(inputs)], mode, axis_name
+        )
+        ends = [len(each) for each in inputs[:-1]]
+        outputs = list(map(Outputs, jnp.split(both.logits, ends), jnp.split(both.features, ends)))
     return _gathered(outputs, axis_name), statistics
 
 

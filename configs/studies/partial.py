@@ -18,6 +18,5 @@ def get_config() -> Study:
         }
         for source, target in itertools.permutations(range(4), 2)
     }
-    # PADA reinforces whatever shares it begins with, so the source is learnt well first.
-    methods = {"dbda": {}, "pada": {"loss.alignment_weight": 1.0, "loss.warmup": 0.5}}
+    methods = {"dbda": {}, "pada": {"loss.alignment_weight": 1.0, "loss.warmup": 0.25}}
     return Study("partial", load_config("quick_cwru"), tasks, methods, range(3))

@@ -232,3 +232,20 @@ def test_the_library_imports_no_data_or_config_and_changes_no_setting():
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True)
     library = {"training", "methods", "models", "losses"}
     assert set(printed.split()) == library | {"backend", "hyperparameters", "errors"}
+
+
+def test_with_source_statistics_the_target_shapes_no_weight_and_no_statistic():
+    def loss(batch, params, config):
+        return jnp.square(batch.source.logits).mean(), {"target": batch.target.logits.mean()}
+
+    network = models.SmallCNN(3, width=4, rngs=nnx.Rngs(0))
+    trainer = make_trainer(network, Method("mine", loss, source_statistics=True), optax.sgd(0.1))
+    key, (source, target) = jax.random.key(0), np.random.default_rng(0).random((2, 6, 64), "f4")
+    (first, logged), (second, _) = (
+        trainer.step(key, trainer.init(key), source, np.arange(6) % 3, each)
+        for each in (target, 5 - target)
+    )
+    np.testing.assert_array_equal(flat(first.weights), flat(second.weights))
+    before = first.weights._replace(params=trainer.init(key).weights.params)
+    predicted = trainer.network(first._replace(weights=before))(target)[0]
+    np.testing.assert_allclose(logged["target"], predicted.mean(), atol=1e-5)
