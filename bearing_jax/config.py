@@ -158,14 +158,14 @@ class Config:
     seed: int = 0
     compare_source_only: bool = True
     """Also train a network that never sees the target, to score beside and to check verdicts."""
-    min_confidence: float = 0.0
-    """A window whose likeliest class has a lower probability is of an unknown class."""
     data: DataConfig = field(default_factory=DataConfig)
     augment: AugmentConfig = field(default_factory=AugmentConfig)
     model: ModelConfig = field(default_factory=ModelConfig)
     loss: LossConfig = field(default_factory=LossConfig)
     train: TrainConfig = field(default_factory=TrainConfig)
     finetune: FinetuneConfig = field(default_factory=FinetuneConfig)
+    min_confidence: float = 0.0
+    """A window whose likeliest class has a lower probability is of an unknown class."""
 
 
 _RANGES: dict[str, tuple[float, float]] = {

@@ -64,12 +64,15 @@ def filled(page: str, root: Path) -> str:
 def _table(results: dict[str, Any], place: list[str]) -> str:
     hardware = sorted({run["hardware"] for run in results["runs"] if not run["failed"]})
     trained = f" Each run trained on {' or '.join(hardware)}." if hardware else ""
+    # Times swing with whatever else ran, so a page shows them only where it asks for "costs".
+    columns = zip(*tables.every_seed(results), strict=True)
+    shown = [each for each in columns if "costs" in place or each[0] not in ("s/run", "MB")]
     parts = [
         f"```sh\n{results['command']}\n```",
         markdown_text(tables.caption(results) + trained),
         tables.markdown_table(tables.overview(results), 1),
         "<details><summary>Every seed</summary>",
-        tables.markdown_table(tables.every_seed(results), 2),
+        tables.markdown_table([*map(list, zip(*shown, strict=True))], 2),
         "</details>",
     ]
     return "\n\n".join(["", *parts, ""])

@@ -8,8 +8,8 @@ from typing import Any
 from bearing_jax.api.configs import load_study
 from bearing_jax.config import Config
 from bearing_jax.errors import InputError
-from bearing_jax.report.study_summary import analysed
 from bearing_jax.studies.grid import Grid, lay_out, settings_of
+from bearing_jax.studies.summary import analysed
 from bearing_jax.study_config import LABEL_FREE
 
 Summary = dict[str, Any]

@@ -16,7 +16,7 @@ from bearing_jax.files import digest
 from bearing_jax.runs import traces
 from bearing_jax.runs.record import library_versions
 
-_SET_BY_SHELLS = {"_", "PWD", "OLDPWD", "SHLVL"}
+_SWAY_TRACES = ("JAX_", "XLA_", "FLAX_")
 
 
 def kept_traces() -> contextlib.AbstractContextManager[Any]:
@@ -26,7 +26,7 @@ def kept_traces() -> contextlib.AbstractContextManager[Any]:
         return contextlib.nullcontext()
     sources = [*sorted(PACKAGE.rglob("*.py")), Path(sys.modules["__main__"].__file__ or "")]
     code = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
-    environment = {name: each for name, each in os.environ.items() if name not in _SET_BY_SHELLS}
+    environment = {name: each for name, each in os.environ.items() if name.startswith(_SWAY_TRACES)}
     context = [code, environment, library_versions(), jax.default_backend(), sys.version]
     return traces.keeping(Path(folder), digest(context))
 

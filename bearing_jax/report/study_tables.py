@@ -2,10 +2,10 @@
 
 import csv
 import io
+import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from bearing_jax.report.study_statistics import LEVEL, grouped
 from bearing_jax.report.text import csv_cell, latex_text, markdown_text
 from bearing_jax.study_config import LABEL_FREE, MEAN, METRICS
 
@@ -13,6 +13,8 @@ Results = Mapping[str, Any]
 Table = list[list[str]]
 """Plain text, with the headings first."""
 
+LEVEL = 0.05
+"""The chance of any false finding among a family's tests."""
 RANKING = (
     "Scores in % that need no target label, with the methods in the order of their mean rank. A "
     "low entropy ranks high, as do a high density and weighted validation. They favour a confident "
@@ -86,7 +88,7 @@ def significance(results: Results) -> str:
 
 def overview(results: Results) -> Table:
     """Tasks by methods. The methods go down the page if they outnumber the tasks."""
-    tasks = grouped(results["cells"], "task")
+    tasks = _by_task(results["cells"])
     table = [["Task", *results["methods"], "Chance", "Shared bearings"]]
     for cells in tasks:
         known = next((cell for cell in cells if cell["mean"] is not None), cells[0])
@@ -97,6 +99,10 @@ def overview(results: Results) -> Table:
         return table
     table[0][0] = "Method"
     return [list(row) for row in zip(*table, strict=True)]
+
+
+def _by_task(cells: Iterable[Results]) -> list[list[Results]]:
+    return [list(row) for _, row in itertools.groupby(cells, lambda cell: cell["task"])]
 
 
 def _entry(cell: Results) -> str:
@@ -130,7 +136,7 @@ def every_seed(results: Results) -> Table:
 def ranking(results: Results) -> Table:
     """Empty if there is nothing to rank."""
     table = [["Task", "Method", *LABEL_FREE.values(), "Mean rank"]]
-    for cells in grouped((cell for cell in results["cells"] if cell["rank"]), "task"):
+    for cells in _by_task(cell for cell in results["cells"] if cell["rank"]):
         for cell in sorted(cells, key=lambda cell: cell["rank"]):
             scores = (_percent(cell[name]) for name in LABEL_FREE)
             table.append([cell["task"], cell["method"], *scores, f"{cell['rank']:.1f}"])

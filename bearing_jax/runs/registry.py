@@ -61,15 +61,15 @@ _READ_BY_EVERY_LOSS = {"margin", "divisor", "alignment_weight", "warmup"}
 _SETTABLE = (bool, int, float, str, tuple, type(None))
 
 
-def register_method(maker: Registered) -> Registered:
+def register_method(method: Registered) -> Registered:
     """Lets configs and studies in this process choose a method of your own by its name.
 
     Each keyword of a factory needs a default, and becomes the setting `config.loss.KEYWORD`.
     """
-    if (name := name_of(maker)) in _BUILT_IN_METHODS:
+    if (name := name_of(method)) in _BUILT_IN_METHODS:
         raise InputError(f"The method name {name!r} is taken. Give yours another.")
-    METHODS[name] = maker
-    return maker
+    METHODS[name] = method
+    return method
 
 
 def register_network(name: str, architecture: Callable[..., nnx.Module]) -> None:

@@ -8,12 +8,12 @@ import jax
 
 from bearing_jax.files import replacing, write_json
 from bearing_jax.memory import peak_host_bytes
-from bearing_jax.report.study_summary import analysed, factored, notes_on
 from bearing_jax.report.study_tables import table_files
 from bearing_jax.runs.record import library_versions
 from bearing_jax.runs.workdir import FIGURE_FILE
 from bearing_jax.studies.grid import Grid, settings_of
 from bearing_jax.studies.run import Run
+from bearing_jax.studies.summary import analysed, factored, notes_on
 from bearing_jax.studies.workdir import RESULTS_FILE, Outcome, has_other_version
 
 

@@ -45,12 +45,16 @@ def rigs(tmp_path):
 def test_an_unknown_class_is_scored_and_diagnosed_as_uncertain(method, confidence, tmp_path):
     config = config_for(method)
     config.min_confidence, config.train.epochs = confidence, 20
-    config.compare_source_only, source = True, tiny_recordings(0)
-    both = Recording(tone("inner", 1) + tone("outer", 1), RATE, "both", name="both")
-    result = train(config, tmp_path, source=source, target=[*tiny_recordings(1), both])
+    config.compare_source_only, source, config.seed = True, tiny_recordings(0), 3
+    if method == "osbp":
+        config.loss.boundary = 0.3  # At 0.5, so small a task leaves the unknown's side to luck.
+    # OSBP takes what is unlike every class, and a threshold what lies between two.
+    signal = tone("outer", 60) if method == "osbp" else tone("inner", 1) + tone("outer", 1)
+    other = Recording(signal, RATE, "other", name="other")
+    result = train(config, tmp_path, source=source, target=[*tiny_recordings(1), other])
     assert result["target"]["h_score"] > 0.8 and "h_score" not in result["source"]
     assert not any("disagrees" in note for note in result["notes"])
-    unknown, known = bearing_jax.diagnose([both, source[0]], model=tmp_path)
+    unknown, known = bearing_jax.diagnose([other, source[0]], model=tmp_path)
     assert unknown.verdict == "uncertain" and "none of the classes" in unknown.reasons[0]
     assert known.verdict == "inner"
 

@@ -156,8 +156,8 @@ def test_a_step_that_would_not_fit_is_refused_with_a_batch_size_that_does(tmp_pa
     config = tiny_config()
     config.model.name, config.method, config.train.batch_size = "cnn", "source_only", 4096
     config.train.epochs, config.augment.enabled = 1, False
-    monkeypatch.setattr("bearing_jax.runs.memory.host_bytes", lambda: 100_000_000)
-    with pytest.raises(InputError, match=r"room for 0\.075.*batch_size=\d+") as refusal:
+    monkeypatch.setattr("bearing_jax.runs.memory.host_bytes", lambda: 40_000_000)
+    with pytest.raises(InputError, match=r"room for 0\.03\b.*batch_size=\d+") as refusal:
         run(tmp_path / "run", config)
     assert not (tmp_path / "run").exists()
     config.train.batch_size = int(re.findall(r"batch_size=(\d+)", str(refusal.value))[0])

@@ -7,8 +7,8 @@ import pytest
 
 from bearing_jax.cli.study_output import print_results
 from bearing_jax.report.study_figure import study_figure
-from bearing_jax.report.study_summary import analysed, notes_on
 from bearing_jax.report.study_tables import overview, table_files
+from bearing_jax.studies.summary import analysed, notes_on
 
 FACTS = {
     "balanced_accuracy": 0.5,

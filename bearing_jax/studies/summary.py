@@ -5,8 +5,8 @@ import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bearing_jax.report.study_ranking import picks, with_ranks
-from bearing_jax.report.study_statistics import Row, grouped, with_best, with_tests
+from bearing_jax.studies.ranking import picks, with_ranks
+from bearing_jax.studies.statistics import Row, grouped, with_best, with_tests
 from bearing_jax.study_config import LABEL_FREE, MEAN, METRICS
 
 Published = Mapping[tuple[str, str], float]

@@ -1,9 +1,9 @@
 import pytest
 from scipy import stats
 
-from bearing_jax.report.study_statistics import holm
-from bearing_jax.report.study_summary import analysed
 from bearing_jax.report.study_tables import picks_table, ranking
+from bearing_jax.studies.statistics import holm
+from bearing_jax.studies.summary import analysed
 from tests.report.test_study_tables import FACTS, results_of
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from scipy import stats
 
-from bearing_jax.report.study_statistics import Row, grouped, oriented
+from bearing_jax.studies.statistics import Row, grouped, oriented
 from bearing_jax.study_config import LABEL_FREE
 
 

@@ -11,8 +11,6 @@ from bearing_jax.study_config import MEAN
 
 Row = dict[str, Any]
 
-LEVEL = 0.05
-"""The chance of any false finding among a family's tests."""
 _DECIMALS_SHOWN = 4
 _DECIMALS_KEPT = 12
 """Differences that are equal but for rounding must count as ties."""
