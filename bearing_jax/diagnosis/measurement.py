@@ -7,6 +7,7 @@ import numpy as np
 
 from bearing_jax.data.recording import Recording
 from bearing_jax.diagnosis import limits
+from bearing_jax.diagnosis.shaft import is_steady
 from bearing_jax.diagnosis.spectra import Spectra, measure_spectra
 from bearing_jax.diagnosis.speed import Speed, SpeedSource, Statement, about, settle, stated
 from bearing_jax.dsp.angle import Course
@@ -92,25 +93,15 @@ def measure(recording: Recording) -> Measurement:
 def _measure(recording: Recording, reading: Reading | None) -> Measurement:
     channels, known = recording.channels, stated(recording)
     seconds = len(recording.signal) / recording.sample_rate
-    course, is_lost = Tracking(reading.course) if reading else _followed(channels, known, seconds)
-    pace = np.percentile(course.pace(), [2, 98]) if course else np.ones(2)
+    course, is_lost = reading.course if reading else None, False
     if reading and reading.hertz:
         known = about(reading.hertz, limits.NAMEPLATE_ERROR, SpeedSource.TACHOMETER)
-    elif pace[1] / pace[0] > 1 + limits.NAMEPLATE_ERROR:
-        # The stated speed may be that of any moment of a run-up.
-        lowest, highest = known.lowest / pace[1], known.highest / pace[0]
-        known = Statement(lowest, highest, None, SpeedSource.UNSETTLED)
-
-    top = top_order(each.orders for each in recording.bearings if each.orders)
-
-    def spectra_at(hertz: float, top_hz: float) -> list[Spectra]:
-        return [measure_spectra(c.signal, c.sample_rate, course, hertz, top_hz) for c in channels]
-
-    spectra = spectra_at(known.middle, max(top * known.middle, _SHAFT_ORDERS * known.highest))
-    speed = settle(spectra, known)
+    speed, spectra = _along(course, recording, known)
+    if not reading and _may_have_changed(speed, spectra, seconds):
+        course, is_lost = _followed(channels, known)
+        if course:
+            speed, spectra = _along(course, recording, known)
     hertz = speed.rpm / 60
-    if not 1 / _MISJUDGED < hertz / known.middle < _MISJUDGED:
-        spectra = spectra_at(hertz, top * hertz)
     measured = tuple(
         ChannelMeasurement(
             name=channel.channel,
@@ -122,14 +113,45 @@ def _measure(recording: Recording, reading: Reading | None) -> Measurement:
         )
         for channel, own in zip(channels, spectra, strict=True)
     )
-    speed = speed._replace(lowest=float(pace[0] * speed.rpm), highest=float(pace[1] * speed.rpm))
     return Measurement(speed, seconds, measured, recording.rpm, is_lost)
 
 
-def _followed(channels: tuple[Recording, ...], known: Statement, seconds: float) -> Tracking:
+def _along(
+    course: Course | None, recording: Recording, known: Statement
+) -> tuple[Speed, list[Spectra]]:
+    """The speed and each channel's spectra, if the speed ran that course or else was steady."""
+    slowest, fastest = np.percentile(course.pace(), [2, 98]) if course else np.ones(2)
+    is_run_up = fastest / slowest > 1 + limits.NAMEPLATE_ERROR
+    if is_run_up and known.source is not SpeedSource.TACHOMETER:
+        # The stated speed may be that of any moment.
+        lowest, highest = known.lowest / fastest, known.highest / slowest
+        known = Statement(lowest, highest, None, SpeedSource.UNSETTLED)
+    top = top_order(each.orders for each in recording.bearings if each.orders)
+
+    def spectra_at(hertz: float, top_hz: float) -> list[Spectra]:
+        channels = recording.channels
+        return [measure_spectra(c.signal, c.sample_rate, course, hertz, top_hz) for c in channels]
+
+    spectra = spectra_at(known.middle, max(top * known.middle, _SHAFT_ORDERS * known.highest))
+    speed = settle(spectra, known)
+    hertz = speed.rpm / 60
+    if not 1 / _MISJUDGED < hertz / known.middle < _MISJUDGED:
+        spectra = spectra_at(hertz, top * hertz)
+    lowest, highest = float(slowest * speed.rpm), float(fastest * speed.rpm)
+    return speed._replace(lowest=lowest, highest=highest), spectra
+
+
+def _may_have_changed(speed: Speed, spectra: list[Spectra], seconds: float) -> bool:
+    """Following a speed takes longer than all the rest, and most recordings prove it needless."""
+    if seconds < _FOLLOWED_SECONDS:
+        return False
+    return not (speed.is_shown and any(is_steady(each, speed.rpm / 60) for each in spectra))
+
+
+def _followed(channels: tuple[Recording, ...], known: Statement) -> Tracking:
     """By the first channel that shows a course."""
     is_lost = False
-    for each in channels if seconds >= _FOLLOWED_SECONDS else ():
+    for each in channels:
         tracking = follow(each.signal, each.sample_rate, known.middle)
         if tracking.course:
             return tracking

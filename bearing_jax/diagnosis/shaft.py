@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bearing_jax.diagnosis.combs import MAINS_DRIFT
 from bearing_jax.diagnosis.spectra import Spectra
 from bearing_jax.dsp.envelopes import Array, View
-from bearing_jax.dsp.lines import CLEAR, Lines, pick
+from bearing_jax.dsp.lines import CLEAR, WANDER, Lines, pick, spread
 
 _HARMONICS = np.arange(1, 9)
 HARMONIC_WEIGHTS = np.array([1.4, 0.8, 0.45, 0.3, 0.2, 0.15, 0.1, 0.1])
@@ -22,6 +23,9 @@ _DEEP = 0.12
 _SEEDS = 24
 _CARRIERS = 3
 _SAME_SPEED = 0.012
+_STEADY_HARMONICS = 32
+_UNRESOLVED = 1 / 16
+"""In bins, at the shaft's first line: a change of speed that moves its eighth by half a bin."""
 
 
 class ShaftComb(NamedTuple):
@@ -51,6 +55,29 @@ def shaft_combs(channels: Sequence[Spectra], lowest: float, highest: float) -> l
             is_impacts, splits_lines = bool(depth[at] > _DEEP), bool(sidebands[at] > 1)
             combs.append(ShaftComb(float(hertz[at]), float(support[at]), is_impacts, splits_lines))
     return combs
+
+
+def is_steady(channel: Spectra, hertz: float) -> bool:
+    """Whether one of the shaft's lines is so narrow that its speed cannot have changed."""
+    harmonics = np.arange(1, _STEADY_HARMONICS + 1)
+    teeth = hertz * harmonics
+    for lines, power in ((channel.tones, channel.tone_power), (channel.lines, channel.modulation)):
+        clarity = lines.clarity.max(1, initial=0)
+        found = lines.strongest(teeth, clarity, _reach(lines, teeth))
+        for harmonic, line in zip(harmonics[found >= 0], found[found >= 0], strict=True):
+            at = lines.hertz[line]
+            if clarity[line] < CLEAR or _is_hum(at, lines.resolution):
+                continue
+            varied = spread(power[lines.clarity[line].argmax()], at / channel.step)
+            if varied < WANDER * at / lines.resolution + _UNRESOLVED * harmonic:
+                return True
+    return False
+
+
+def _is_hum(hertz: float, resolution: float) -> bool:
+    """The mains stay steady whatever the shaft does."""
+    nearest = np.array([50, 60]) * np.round(hertz / np.array([50, 60]))
+    return bool(np.abs(hertz - nearest).min() < resolution / 2 + MAINS_DRIFT * hertz)
 
 
 def line_evidence(clarity: Array) -> Array:

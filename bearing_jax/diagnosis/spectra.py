@@ -34,8 +34,10 @@ class Spectra:
     """(band, point): the squared depth of modulation."""
     lines: Lines
     """Of `modulation`. Their amplitudes are depths."""
+    tone_power: np.ndarray
+    """(1, point): the spectrum of the signal itself, on the same axis."""
     tones: Lines
-    """Of the signal itself, up to the same frequency."""
+    """Of `tone_power`."""
     amplitude: np.ndarray
     """The signal's spectrum, in its own unit, at steps of `lines.resolution`."""
     kurtosis: np.ndarray
@@ -84,6 +86,7 @@ def measure_spectra(
         step=step,
         modulation=modulation,
         lines=find_lines(modulation, noise_floor(modulation, block, count), step, count),
+        tone_power=low,
         tones=find_lines(low, noise_floor(low, block // 2, count), step, count),
         amplitude=np.sqrt(power),
         kurtosis=kurtosis,

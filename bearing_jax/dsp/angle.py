@@ -49,5 +49,5 @@ def read(values: np.ndarray, at: np.ndarray) -> np.ndarray:
     """Along the last axis at fractional indices, by straight lines."""
     at = np.clip(at, 0, values.shape[-1] - 1.001)
     below = at.astype(int)
-    low, high = values[..., below], values[..., below + 1]
+    low, high = values.take(below, -1), values.take(below + 1, -1)
     return low + (at - below).astype(np.float32) * (high - low)

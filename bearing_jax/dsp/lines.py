@@ -18,6 +18,8 @@ NOISE_SHARE = 3.0
 _NEIGHBOURS = 10
 _LINE_POINTS = 1.23 * POINTS_PER_BIN
 """The equivalent width of a line under a sine taper."""
+_TAPER_SPREAD = 0.23
+"""The mean square distance, in bins, of the power of a perfectly steady line from its middle."""
 
 
 class Lines(NamedTuple):
@@ -80,10 +82,22 @@ def find_lines(power: np.ndarray, floor: np.ndarray, step: float, averaged: int 
     edges = np.minimum(np.stack([at - half, at + half + 1], 1).ravel(), power.shape[1] - 1)
     total = np.add.reduceat(power, edges, axis=1)[:, ::2] if len(at) else noise
     points = 2 * half + 1
-    spread = total - noise * (points + NOISE_SHARE * np.sqrt(points * _LINE_POINTS) / steadiness)
-    amplitude = np.sqrt(np.maximum(np.maximum(peak, spread / _LINE_POINTS), 0), dtype=np.float32)
+    smeared = total - noise * (points + NOISE_SHARE * np.sqrt(points * _LINE_POINTS) / steadiness)
+    amplitude = np.sqrt(np.maximum(np.maximum(peak, smeared / _LINE_POINTS), 0), dtype=np.float32)
     clarity = np.maximum(1 + (ratio[:, at] - 1) * steadiness, 0)
     return Lines((at + offset) * step, clarity.T, amplitude.T, step * POINTS_PER_BIN)
+
+
+def spread(power: np.ndarray, point: float) -> float:
+    """How far the frequency of the line near a `point` of one spectrum varied, as an RMS in bins.
+
+    Noise and other lines add to it, so a small spread is proof of a steady frequency.
+    """
+    half = 3 * (POINTS_PER_BIN + WANDER * point)
+    points = np.arange(max(round(point - half), 0), min(round(point + half) + 1, len(power)))
+    bins, weights = points / POINTS_PER_BIN, power[points] + 1e-30
+    variance = np.average((bins - np.average(bins, weights=weights)) ** 2, weights=weights)
+    return float(np.sqrt(max(variance - _TAPER_SPREAD, 0)))
 
 
 def _on_a_skirt(at: np.ndarray, height: np.ndarray, width: np.ndarray) -> np.ndarray:
