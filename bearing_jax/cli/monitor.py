@@ -2,7 +2,7 @@
 
 Follows each measuring point of a route, and gives its state: learning, ok, watch, alarm or no_data.
 A folder holds a folder for each point. Run it again when there are new recordings: it reads only
-those. The exit status is 3 if a point is in alarm.
+those. The exit status is 3 if a point is in alarm, or was when it last gave data.
 """
 
 import contextlib
@@ -62,7 +62,7 @@ def run(values: flags.FlagValues, arguments: list[str]) -> int:
             common.print_json(vars(each) | {"history": history})
     else:
         _print_table(statuses, values.report or f"{values.workdir.rstrip('/')}/report.html")
-    return ALARM_STATUS if any(each.state == "alarm" for each in statuses) else 0
+    return ALARM_STATUS if any(each.has_alarm for each in statuses) else 0
 
 
 def _repair(text: str) -> tuple[str, str]:

@@ -36,6 +36,8 @@ class Status:
     zone: str | None
     is_doubtful: bool
     """Whether the reasons hold something to look at, though the state may not say so."""
+    has_alarm: bool
+    """Whether it is in alarm, or was when it stopped or its sensor failed."""
     history: list[Step]
 
 
@@ -81,6 +83,7 @@ def status_of(machine: str, course: Course, context: Context) -> Status:
         velocity_mm_s=severity.velocity_mm_s if severity else None,
         zone=severity.zone if severity else None,
         is_doubtful=is_unconfirmed or bool(doubts_found),
+        has_alarm=life.state is State.ALARM,
         history=history,
     )
 
@@ -112,5 +115,6 @@ def _unrecorded(
         velocity_mm_s=None,
         zone=None,
         is_doubtful=bool(left_out),
+        has_alarm=False,
         history=history,
     )

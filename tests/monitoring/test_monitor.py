@@ -76,6 +76,15 @@ def test_the_command_ranks_the_points_and_exits_with_3_for_an_alarm(capsys):
     assert (fan["state"], fan["since"], fan["fault"]) == ("ok", day(4), None)
 
 
+def test_an_alarm_outlasts_a_stop_in_the_exit_status_until_a_repair_is_marked(capsys):
+    command = ["monitor", "route", "--workdir=kept", "--json", *FLAGS]
+    write_point(Path("route/pump"), [*SOUND[:5], *FAULTY[:3], 0 * SOUND[0]])
+    assert main(command) == 3
+    pump = json.loads(capsys.readouterr().out)
+    assert (pump["state"], pump["has_alarm"]) == ("no_data", True)
+    assert main([*command, f"--repaired=pump@{day(9)}"]) == 0
+
+
 def test_a_night_reads_only_new_files_and_old_ones_may_go(reads):
     history = SOUND[:6] + FAULTY
     write_point(Path("whole/pump"), history)
