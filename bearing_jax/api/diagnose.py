@@ -1,11 +1,11 @@
 """`diagnose`: a verdict for each recording."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
-from bearing_jax.data.entry import Entry, Hints
+from bearing_jax.data.entry import Entry, Found, Hints
 from bearing_jax.data.facts import Facts
 from bearing_jax.data.inputs import (
     Inputs,
@@ -24,12 +24,15 @@ from bearing_jax.diagnosis.reasons import Why, because
 from bearing_jax.diagnosis.verdict import Finding, Verdict
 from bearing_jax.diagnosis.vetting import Candidate, choose, vet
 from bearing_jax.errors import InputError
+from bearing_jax.monitoring.workers import in_threads
 from bearing_jax.report.outputs import gather_with_paths
 
 if TYPE_CHECKING:
     from bearing_jax.runs.model import Model
 
-Gathered = list[Entry | Recording]
+_Task = tuple[tuple[str, Recording | str], Found, Sequence[int]]
+"""A name and what was read, the input that it came from, and the places of its own baselines."""
+_LONG_SAMPLES = 1 << 23
 
 
 def load_model(workdir: PathLike) -> "Model":
@@ -81,29 +84,29 @@ def verdicts(
 ) -> Iterator[Verdict]:
     """`diagnose`, a verdict at a time. The page and the table are written after the last."""
     if report is None and csv is None:
-        return (each.verdict for each in findings(recordings, model, hints, baseline))
+        found = gather(recordings, hints)
+        healthy = None if baseline is None else gather(baseline, hints)
+        return (each.verdict for each in findings(found, model, healthy))
     from bearing_jax.api.report import plan_reports, write_reports
 
     found, paths = gather_with_paths(recordings, hints)
     healthy, more = (None, []) if baseline is None else gather_with_paths(baseline, hints)
     reports = plan_reports(report, csv, found, paths + more)
-    return (each.verdict for each in write_reports(reports, findings(found, model, hints, healthy)))
+    return (each.verdict for each in write_reports(reports, findings(found, model, healthy)))
 
 
 def findings(
-    recordings: Inputs | Gathered,
+    found: Sequence[Found],
     model: "PathLike | Model | None",
-    hints: Hints,
-    baseline: Inputs | Gathered | None = None,
+    baseline: Sequence[Found] | None = None,
 ) -> Iterator[Finding]:
-    """`diagnose` with the evidence, a finding at a time and with one recording in memory."""
-    found = _gathered(recordings, hints)
+    """`diagnose` with the evidence, a finding at a time and with few recordings in memory."""
     model = load_model(model) if isinstance(model, str | os.PathLike) else model
-    offered = [] if baseline is None else _gathered(baseline, hints)
-    candidates = [] if baseline is None else _vet_baselines(offered, model)
-    pairs = pair_baselines(list(map(_columns, found)), list(map(_columns, offered)))
-    reads = read_each(found, load_together)
-    for (name, read), each, own in zip(reads, found, pairs, strict=True):
+    candidates = [] if baseline is None else _vet_baselines(baseline, model)
+    pairs = pair_baselines(list(map(_columns, found)), list(map(_columns, baseline or ())))
+
+    def find(task: _Task) -> Finding:
+        (name, read), each, own = task
         if isinstance(read, str):
             finding = refusal(model, name, [because(Why.UNREADABLE, text=read)], source=each)
         elif candidates:
@@ -113,20 +116,23 @@ def findings(
         else:
             finding = judge(model, read)
         finding = with_levels(finding)
-        yield replace(finding, columns=each.columns) if isinstance(each, Entry) else finding
+        return replace(finding, columns=each.columns) if isinstance(each, Entry) else finding
+
+    tasks = zip(read_each(found, load_together), found, pairs, strict=True)
+    # A trained model's JAX uses the cores itself.
+    yield from map(find, tasks) if model or len(found) == 1 else in_threads(find, tasks, _is_long)
 
 
-def _gathered(inputs: Inputs | Gathered, hints: Hints) -> Gathered:
-    listed = inputs if isinstance(inputs, list) else []
-    done = any(isinstance(each, Entry) for each in listed)
-    return listed if done else gather(inputs, hints)  # type: ignore[arg-type]
+def _is_long(task: _Task) -> bool:
+    (_, read), *_ = task
+    return not isinstance(read, str) and sum(c.signal.size for c in read.channels) > _LONG_SAMPLES
 
 
-def _columns(each: Entry | Recording) -> Mapping[str, str]:
+def _columns(each: Found) -> Mapping[str, str]:
     return each.columns if isinstance(each, Entry) else {}
 
 
-def _vet_baselines(found: Gathered, model: "Model | None") -> list[Candidate]:
+def _vet_baselines(found: Sequence[Found], model: "Model | None") -> list[Candidate]:
     if not found:
         raise InputError("The baseline names no recording.")
     read = (each if isinstance(each, Recording) else load_together(each) for each in found)

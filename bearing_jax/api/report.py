@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from bearing_jax.data.entry import Entry
+from bearing_jax.data.entry import Found
 from bearing_jax.data.inputs import PathLike, as_path
-from bearing_jax.data.recording import Recording
 from bearing_jax.data.sources import is_verdict_table
 from bearing_jax.diagnosis.overview import overview
 from bearing_jax.diagnosis.verdict import Finding
@@ -35,7 +34,7 @@ class Reports(NamedTuple):
 def plan_reports(
     report: PathLike | None,
     csv: PathLike | None,
-    found: Sequence[Entry | Recording],
+    found: Sequence[Found],
     inputs: Sequence[Path],
 ) -> Reports:
     """Refuses now what would otherwise fail after the work. None of `inputs` may be replaced."""

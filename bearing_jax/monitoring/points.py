@@ -7,9 +7,8 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from bearing_jax.data.entry import Entry
+from bearing_jax.data.entry import Entry, Found
 from bearing_jax.data.points import point_key
-from bearing_jax.data.recording import Recording
 from bearing_jax.data.times import positions
 from bearing_jax.monitoring.route import Listed
 from bearing_jax.monitoring.workdir import Workdir
@@ -66,7 +65,7 @@ def assign_points(
     return assigned
 
 
-def histories_of(found: Sequence[Entry | Recording]) -> dict[str, list[tuple[float, int]]]:
+def histories_of(found: Sequence[Found]) -> dict[str, list[tuple[float, int]]]:
     """For `diagnose`: by point, the position in time and the index of each of its recordings.
 
     It is empty if no point has been recorded twice, as on one day's route.
@@ -89,13 +88,13 @@ def histories_of(found: Sequence[Entry | Recording]) -> dict[str, list[tuple[flo
     return histories if any(each[0][0] < each[-1][0] for each in histories.values()) else {}
 
 
-def _machine(each: Entry | Recording) -> str:
+def _machine(each: Found) -> str:
     """Rows that name no machine are of different ones if their bearings differ."""
     bearings = each.hints.bearings if isinstance(each, Entry) else each.bearings
     return each.machine or " and ".join(f"Bearing {bearing.name}" for bearing in bearings)
 
 
-def _channel(each: Entry | Recording) -> str:
+def _channel(each: Found) -> str:
     return each.columns.get("channel", "") if isinstance(each, Entry) else each.channel or ""
 
 

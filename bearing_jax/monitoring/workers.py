@@ -1,23 +1,51 @@
-"""Shares work among processes that end with the one that started them."""
+"""Shares work among threads, or among processes that end with the one that started them."""
 
 import functools
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
 
-Task = TypeVar("Task")
+from bearing_jax.errors import InputError
+
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_WORKERS = 8
+_MOST_THREADS = 4
+"""More would only wait for the interpreter's lock."""
 _BATCH = 10
 _LARGE_BLOCK_BYTES = 30 << 20
 
 
-def shared_map(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
+def in_threads(
+    work: Callable[[Item], Result], tasks: Iterable[Item], is_large: Callable[[Item], bool]
+) -> Iterator[Result]:
+    """In order. Tasks are drawn only a few ahead, and none past a large one, to bound memory."""
+    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    pending: deque[Future[Result]] = deque()
+
+    def results(left: int) -> Iterator[Result]:
+        while len(pending) > left:
+            yield pending.popleft().result()
+
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            for task in tasks:
+                pending.append(pool.submit(work, task))
+                yield from results(0 if is_large(task) else threads)
+        except InputError:  # What came before it still stands.
+            yield from results(0)
+            raise
+        yield from results(0)
+
+
+def shared_map(work: Callable[[Item], Result], tasks: Sequence[Item]) -> Iterator[Result]:
     """In order. Unlike `multiprocessing`, joblib needs no guard in the user's script."""
     import joblib
 
@@ -26,7 +54,7 @@ def shared_map(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterato
     return share(joblib.delayed(_run)(work, task, parent) for task in tasks)
 
 
-def _run(work: Callable[[Task], Result], task: Task, parent: int) -> Result:
+def _run(work: Callable[[Item], Result], task: Item, parent: int) -> Result:
     if os.getppid() == parent:  # On one core, joblib starts no process.
         _settle_in(parent)
     return work(task)
