@@ -3,7 +3,7 @@
     python -m benchmarks.diagnosis --data_dir=D [targets changes baseline simulated lifeless]
 
 D holds a folder for each of `lessons.RIGS`. With no table named, it prints them all. A rig's
-recordings are judged by the one network that was fitted without that rig. With --model=W it scores
+recordings are judged by the weights that were fitted without that rig. With --model=W it scores
 that run's verdicts instead.
 """
 
@@ -45,6 +45,7 @@ COMMON_GEOMETRIES = (
     fault_orders(8, 17.46, 72.5),  # a 6309,
     fault_orders(18, 15, 111.3),  # and an NU 216.
 )
+CONFIDENCES = (0.5, 0.7, 0.9, 0.95, 0.99, 1)
 Groups = dict[str, list[Recording]]
 
 
@@ -111,21 +112,20 @@ def table(heading: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
 
 
 def outcomes_table(title: str, sets: Sets) -> list[tuple[Verdict, str]]:
-    """Prints it, and returns every verdict with its outcome."""
+    """Prints it, and returns every verdict with its label."""
     judged: list[tuple[Verdict, str]] = []
 
     def row(name: str, trials: Iterable[Trial]) -> list[object]:
         verdicts = [(verdict_of(each), each.recording.label) for each in trials]
-        outcomes = [(each, outcome(label, each.verdict)) for each, label in verdicts]
-        judged.extend(outcomes)
-        return [name, *tally(outcomes)]
+        judged.extend(verdicts)
+        return [name, *tally(verdicts)]
 
     table([title, "count", *OUTCOMES], itertools.starmap(row, sets))
     return judged
 
 
 def tally(judged: list[tuple[Verdict, str]]) -> list[int]:
-    counts = collections.Counter(each for _, each in judged)
+    counts = collections.Counter(outcome(label, each.verdict) for each, label in judged)
     return [len(judged), *(counts[name] for name in OUTCOMES)]
 
 
@@ -186,20 +186,18 @@ def targets_table(folders: Folders) -> None:
 
 
 def calibration_table(judged: list[tuple[Verdict, str]]) -> None:
-    rows = []
-    for title, names, edges in (
-        ("normal", ["normal"], [0, 1]),
-        ("a fault", FAULTS, [0, 0.95, 0.99, 1]),
-    ):
-        for low, high in itertools.pairwise(edges):
-            within = [
-                (v, o) for v, o in judged if v.verdict in names and low < v.confidence <= high
-            ]
-            if within:
-                stated = np.mean([each.confidence for each, _ in within])
-                right = np.mean([each == "right" for _, each in within])
-                rows.append([title, len(within), f"{stated:.1%}", f"{right:.1%}"])
-    table(["verdict", "count", "mean confidence", "right"], rows)
+    """For `uncertain`, the confidence is that of the likeliest class, so that is what is scored."""
+    groups = collections.defaultdict(list)
+    for verdict, label in judged:
+        if shares := verdict.probabilities:
+            name = "a fault" if verdict.verdict in FAULTS else verdict.verdict
+            band = int(np.searchsorted(CONFIDENCES, verdict.confidence))
+            groups[name, band].append((verdict.confidence, max(shares, key=shares.get) == label))
+    rows = (
+        [name, f"{CONFIDENCES[band]:.0%}", len(own), *(f"{each:.1%}" for each in np.mean(own, 0))]
+        for (name, band), own in sorted(groups.items())
+    )
+    table(["verdict", "confidence up to", "count", "mean confidence", "right"], rows)
 
 
 def baseline_table(folders: Folders) -> None:
@@ -269,7 +267,14 @@ def simulated_table() -> None:
     rng = np.random.default_rng(UNSEEN_SEED)
     made = [Trial(None, lessons.simulated_recording(rng)) for _ in range(600)]
     sets = ((name, [t for t in made if t.recording.label == name]) for name in CLASSES)
-    outcomes_table("simulated", sets)
+    calibration_table(outcomes_table("simulated", sets))
+    single = [each for each in made if each.recording.label in CLASSES]
+    less = {
+        "No speed": (each.changed(rpm=None) for each in single),
+        "No bearing": (each.changed(orders=None) for each in single),
+        "Stated speed +50%": (each.changed(rpm=1.5 * each.recording.rpm) for each in single),
+    }
+    outcomes_table("all of those", less.items())
 
 
 def lifeless_signals(rng: np.random.Generator, samples: int, rate: float) -> dict[str, np.ndarray]:

@@ -8,7 +8,6 @@ from bearing_jax.data.screening import screen
 from bearing_jax.diagnosis import limits
 from bearing_jax.diagnosis.reasons import Reason, Why, because
 from bearing_jax.diagnosis.spectra import MAX_SEGMENT
-from bearing_jax.diagnosis.words import sentence
 from bearing_jax.dsp.quality import MIN_RPM
 
 if TYPE_CHECKING:
@@ -31,16 +30,16 @@ def admit(recording: Recording, network: "Preprocessing | None" = None) -> Admis
     checked = [(each, *_check(each, network)) for each in recording.channels]
     usable = [each for each, problems, _ in checked if not problems]
     shared = set.intersection(*(set(warnings) for *_, warnings in checked))
-    texts = dict.fromkeys(
-        text if text in shared else f"channel {each.channel}: {text}"
+    warned = dict.fromkeys(
+        (None if text in shared else each.channel, text)
         for each, _, warnings in checked
         for text in warnings
     )
-    notes = [because(Why.NOTE, text=text) for text in texts]
+    notes = [because(Why.NOTE, channel=channel, text=text) for channel, text in warned]
     if len(usable) < max(len(wanted), 1):
         return Admission(None, next(problems for _, problems, _ in checked if problems), notes)
     notes += [
-        because(Why.CHANNEL_LEFT_OUT, channel=each.channel, text=sentence(problems[0]))
+        because(Why.CHANNEL_LEFT_OUT, channel=each.channel, problem=problems[0])
         for each, problems, _ in checked
         if problems
     ]
@@ -61,8 +60,7 @@ def _check(
             short = because(Why.TOO_SHORT, seconds=samples / rate, needed=needed, rpm=rpm)
             return [short], quality.warnings
         if rpm and limits.MIN_TURNS * 60 / rpm * rate > MAX_SEGMENT:
-            text = f"at {rpm:g} rpm a revolution has too many samples; record at a lower rate"
-            return [because(Why.UNFIT, text=text)], quality.warnings
+            return [because(Why.TOO_DENSE, rpm=rpm)], quality.warnings
     problems = quality.problems
     if not problems and network and (shortfall := network.shortfall(samples, rate)):
         problems = (shortfall,)

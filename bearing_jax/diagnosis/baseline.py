@@ -14,9 +14,6 @@ from bearing_jax.dsp.envelopes import Band
 from bearing_jax.dsp.lines import pick
 from bearing_jax.dsp.profile import CENTRES, Profile, level_changes, shape_distance
 
-_SAME_RATE = 0.01
-"""How far a family's order may move between two recordings, by slip."""
-
 
 @dataclass(frozen=True)
 class Comparison:
@@ -42,6 +39,21 @@ def compare(
     return Comparison(old, _all_changes(new, old), grown, float(_level_changes(new, old).max()))
 
 
+def has_roughened(new: Profile, old: Profile, times_as_fast: float) -> bool:
+    """Whether a band has risen and changed the spectrum's shape, as no change of gain does."""
+    rise, _, reshaping = _allowed(math.log2(times_as_fast))
+    return level_changes(new, old).max() > rise and shape_distance(new, old) > reshaping
+
+
+def _allowed(octaves: float) -> tuple[float, float, float]:
+    """The rise, the fall and the change of shape in dB, for a machine that runs so much faster."""
+    return (
+        limits.MAX_RISE_DB + limits.LEVEL_DB_PER_OCTAVE * max(octaves, 0),
+        limits.MAX_FALL_DB + limits.LEVEL_DB_PER_OCTAVE * max(-octaves, 0),
+        limits.MAX_RESHAPING_DB + limits.SHAPE_DB_PER_OCTAVE * abs(octaves),
+    )
+
+
 def _pairs(new: Measurement, old: Measurement) -> list[tuple[Profile, Profile]]:
     """Channels by name, or by their place where no name is shared."""
     before = {each.name: each for each in old.channels}
@@ -62,10 +74,7 @@ def _all_changes(new: Measurement, old: Measurement) -> tuple[Reason, ...]:
 
 
 def _changes(new: Profile, old: Profile, octaves: float) -> Iterator[Reason]:
-    """`octaves` is how much faster the machine runs now."""
-    rise = limits.MAX_RISE_DB + limits.LEVEL_DB_PER_OCTAVE * max(octaves, 0)
-    fall = limits.MAX_FALL_DB + limits.LEVEL_DB_PER_OCTAVE * max(-octaves, 0)
-    reshaping = limits.MAX_RESHAPING_DB + limits.SHAPE_DB_PER_OCTAVE * abs(octaves)
+    rise, fall, reshaping = _allowed(octaves)
     levels = level_changes(new, old)
     total, typical = new.total - old.total, float(np.median(levels))
     if levels.max() > rise:
@@ -87,5 +96,5 @@ def _has(old: Measurement, family: Family) -> bool:
     lines = spectra.lines
     depth = lines.amplitude[:, spectra.nearest(Band(family.view, *family.band))]
     hertz = np.outer([family.order * old.speed.rpm / 60, family.hertz], [1, 2, 3])
-    found = lines.strongest(hertz, depth, lines.reach(hertz) + _SAME_RATE * hertz)
+    found = lines.strongest(hertz, depth, lines.reach(hertz) + limits.SAME_RATE * hertz)
     return bool(family.depth <= limits.MAX_LINE_GROWTH * pick(depth, found).mean(1).max())

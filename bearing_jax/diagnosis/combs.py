@@ -10,36 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bearing_jax.diagnosis import limits
 from bearing_jax.diagnosis.features import band_shares, sideband_places, sideband_share
-from bearing_jax.diagnosis.limits import SLIP
 from bearing_jax.diagnosis.spectra import Spectra
 from bearing_jax.dsp.envelopes import Band, View
 from bearing_jax.dsp.lines import CLEAR, pick
 from bearing_jax.physics.kinematics import FAULTS, FaultOrders
 
 HARMONICS = np.arange(1, 6)
-LOWEST_FAULT_ORDER = 2.2
-"""No bearing's fault is struck less often: six balls that nearly touch give 2.1."""
 
-MAINS_HZ = (50, 60, 100, 120, 300, 360)
-"""The supply, the magnetic pull at twice it, and a rectifier's ripple at six times."""
-MAINS_DRIFT = 0.002
-_LOWEST_ORDER = 0.12
-_NEAR_THE_SHAFT = 0.04
-_MOST_TEETH = 30
-_MAX_COMBS = 12
-_FAINTEST = 0.02
 _SIDEBANDS = np.array([k for k in range(-9, 10) if k])
-_TOOTH = 0.3
-"""A line is a neighbouring tooth of another if it has this share of its depth."""
-_UNEVEN = 1.4
-"""How far a tooth may rise above its neighbours. The rest belongs to something else."""
-_NEXT_HARMONIC = 0.6
-_MOST = 0.5
-_EXPECTED = 0.015
-_FAVOUR = 1.8
-_WIDE_ORDERS = 80
-_TONAL_WEIGHT = 0.6
 
 
 class Cause(enum.Enum):
@@ -60,6 +40,7 @@ class Comb(NamedTuple):
     """(harmonic, band), for `HARMONICS`: what earlier combs have left of each line."""
     clarity: np.ndarray
     """The same shape."""
+    is_hump: bool = False
 
 
 class Sorter:
@@ -67,8 +48,7 @@ class Sorter:
 
     def __init__(self, spectra: Spectra, shaft_hz: float) -> None:
         self._lines, self._shaft_hz = spectra.lines, shaft_hz
-        # Anything slower is a signal that comes and goes, and no comb.
-        is_fast = spectra.lines.hertz[:, None] > _LOWEST_ORDER * shaft_hz
+        is_fast = spectra.lines.hertz[:, None] > limits.LOWEST_ORDER * shaft_hz
         self._left = np.where(is_fast, spectra.lines.amplitude, 0)
         self._shared = np.zeros_like(self._left)
         self._top = spectra.lines.hertz[-1] / shaft_hz if len(self._left) else 0.0
@@ -84,8 +64,8 @@ class Sorter:
         hertz, strength = self._shaft_hz * orders, self._strength()
         reach = 0.6 * self._lines.resolution + error * hertz
         depth = pick(strength, self._lines.strongest(hertz, strength, reach))
-        deepest = orders[np.argmax(depth >= depth.max() / _UNEVEN)]
-        reported = {deepest, *watched} & set(orders[depth >= _TOOTH * depth.max()])
+        deepest = orders[np.argmax(depth >= depth.max() / limits.UNEVEN)]
+        reported = {deepest, *watched} & set(orders[depth >= limits.TOOTH * depth.max()])
         combs = [self._comb(Cause.SHAFT, float(each)) for each in sorted(reported)]
         self._left[self._lines.near(hertz, reach)] = 0
         return combs
@@ -93,16 +73,16 @@ class Sorter:
     def take_mains(self, blur: float) -> list[Comb]:
         """`blur` is how far resampling by angle has spread a steady line, as a share."""
         combs = []
-        for fundamental in MAINS_HZ:
+        for fundamental in limits.MAINS_HZ:
             hertz = fundamental * np.arange(1, self._top * self._shaft_hz / fundamental + 2)
-            reach = 0.4 * self._lines.resolution + (MAINS_DRIFT + blur) * hertz
+            reach = 0.4 * self._lines.resolution + (limits.MAINS_DRIFT + blur) * hertz
             first = self._lines.strongest(hertz[:1], self._strength(), reach[:1])[0]
             if first >= 0:
                 order = self._lines.hertz[first] / self._shaft_hz
                 combs.append(self._comb(Cause.MAINS, order))
                 # A faint hum does not explain deep lines at its multiples.
                 within = self._lines.near(hertz, reach)
-                self._spend(within, self._left[first] / _TOOTH)
+                self._spend(within, self._left[first] / limits.TOOTH)
         return combs
 
     def scattered_near(self, order: float) -> float:
@@ -112,18 +92,18 @@ class Sorter:
         """
         clear, sides = self._clear() * self.weights, np.arange(-2, 3)
         trials = (self._lines.hertz[clear.any(1), None] / self._shaft_hz + sides).ravel()
-        trials = trials[np.abs(trials / order - 1) < _EXPECTED / 2]
+        trials = trials[np.abs(trials / order - 1) < limits.USUAL_SLIP / 2]
         places = trials[:, None, None] * HARMONICS[:3, None] + sides
         depth = pick(clear, self._find(places, clear.max(1, initial=0)))
-        is_whole = (depth > 0).mean((1, 2)) > _MOST
+        is_whole = (depth > 0).mean((1, 2)) > limits.SCATTERED_SHARE
         return float(depth.sum((1, 2))[is_whole].max(initial=0))
 
     def take_rest(self, bearings: Sequence[FaultOrders]) -> list[Comb]:
         """From the deepest down. The bearings only say which of some sidebands is the middle."""
         combs, expected = [], [each.strikes(fault) for each in bearings for fault in FAULTS]
-        for _ in range(_MAX_COMBS):
+        for _ in range(limits.MOST_COMBS):
             strength = self._strength()
-            if strength.max(initial=0) < _FAINTEST:
+            if strength.max(initial=0) < limits.FAINTEST:
                 break
             seed = int(strength.argmax())
             order = self._middle(self._lines.hertz[seed] / self._shaft_hz, expected)
@@ -132,7 +112,7 @@ class Sorter:
             if ball := self._as_ball(order, band, bearings):
                 combs.append(self._take(*ball))
                 self._left[self._near(ball[0] / 2 * np.arange(1, 2 * self._top / ball[0]))] = 0
-            elif order < LOWEST_FAULT_ORDER:
+            elif order < limits.LOWEST_FAULT_ORDER:
                 combs.append(self._take_low(order))
             else:
                 combs.append(self._take(order, 1))
@@ -169,12 +149,12 @@ class Sorter:
             strikes = each.strikes("ball")
             cage = each.ftf / strikes
             for trial in (order, 2 * order, order / (1 + cage), order / (1 - cage)):
-                if not SLIP["ball"][0] < trial / strikes - 1 < SLIP["ball"][1]:
+                if not limits.SLIP["ball"][0] < trial / strikes - 1 < limits.SLIP["ball"][1]:
                     continue
                 seed, middle, *sides = self._depth(
                     np.array([order, trial, trial * (1 - cage), trial * (1 + cage)]), band
                 )
-                if middle > _TOOTH * seed and min(sides) > _TOOTH / 2 * middle:
+                if middle > limits.TOOTH * seed and min(sides) > limits.TOOTH / 2 * middle:
                     return self._refined(trial, band), trial * cage
         return None
 
@@ -190,7 +170,7 @@ class Sorter:
         deepest = pick(self._left, nearest).max((0, 1))
         places = np.abs(teeth[:, None] + spacing * _SIDEBANDS)
         reach = self._lines.reach(np.maximum(teeth[:, None], places) * self._shaft_hz)
-        self._spend(self._lines.near(places * self._shaft_hz, reach), _UNEVEN * deepest)
+        self._spend(self._lines.near(places * self._shaft_hz, reach), limits.UNEVEN * deepest)
         return comb
 
     def _take_low(self, order: float) -> Comb:
@@ -200,7 +180,9 @@ class Sorter:
         found = self._find(teeth, self._left.max(1))
         depth = np.pad(pick(self._left, found), ((2, 2), (0, 0)))
         neighbours = np.sort([depth[:-4], depth[1:-3], depth[3:-1], depth[4:]], axis=0)[-2]
-        share = np.where(teeth[:, None] < LOWEST_FAULT_ORDER, np.inf, _UNEVEN * neighbours)
+        share = np.where(
+            teeth[:, None] < limits.LOWEST_FAULT_ORDER, np.inf, limits.UNEVEN * neighbours
+        )
         self._spend(found[found >= 0], share[found >= 0])
         return comb._replace(cause=Cause.GEARS) if self._take_meshing(comb) else comb
 
@@ -210,38 +192,38 @@ class Sorter:
         found = self._find(np.arange(2, self._top)[:, None] + offsets, self._left.max(1))
         found = found[(found >= 0).all(-1)]
         shared = self._left[found].min(1)
-        self._spend(found, 2 * _UNEVEN * shared[:, None])
+        self._spend(found, 2 * limits.UNEVEN * shared[:, None])
         deepest = (comb.depth * self.weights).max()
-        return bool((shared * self.weights).max(initial=0) > _TOOTH * deepest)
+        return bool((shared * self.weights).max(initial=0) > limits.TOOTH * deepest)
 
     def _middle(self, order: float, expected: Sequence[float]) -> float:
         """Of a line and its sidebands, the one whose harmonics are deepest."""
         trials = order + np.arange(-4, 7)
-        trials = trials[(trials == order) | (trials > LOWEST_FAULT_ORDER)]
+        trials = trials[(trials == order) | (trials > limits.LOWEST_FAULT_ORDER)]
         strength = (self._left * self.weights).max(1)
         depth = pick(strength, self._find(trials[:, None] * HARMONICS[:4], strength))
         favour = _favour(trials, expected)
-        is_deep = depth[:, 0] * favour >= _TOOTH * depth[trials == order, 0]
+        is_deep = depth[:, 0] * favour >= limits.TOOTH * depth[trials == order, 0]
         return float(trials[np.where(is_deep, depth.sum(1) * favour, 0).argmax()])
 
     def _fundamental(self, order: float, band: int, expected: Sequence[float]) -> float:
         """The lowest comb of which a line is a tooth, if its other teeth are there too."""
-        tooth = np.arange(2, min(order / _LOWEST_ORDER, _MOST_TEETH))
+        tooth = np.arange(2, min(order / limits.LOWEST_ORDER, limits.MOST_TEETH))
         if not len(tooth):
             return order
         spacing = order / tooth
         others = np.stack([tooth - 1, tooth + 1, *np.broadcast_arrays(1, 2, 3, tooth)[:3]], 1)
         share = self._depth(spacing[:, None] * others, band) / self._depth(np.array([order]), band)
-        enough = _TOOTH * _favour(np.array([order]), expected)[0]
+        enough = limits.TOOTH * _favour(np.array([order]), expected)[0]
         there = share > enough
         is_comb = there[:, 0] & there[:, 1] & (there[:, 2:].sum(1) >= 2)
         is_comb[0] |= share[0, 0] > enough or share[0, :2].min() > enough / 2
         # A fault's sidebands are one order apart, and are no comb of their own.
-        is_comb &= np.abs(spacing - 1) > _NEAR_THE_SHAFT
+        is_comb &= np.abs(spacing - 1) > limits.NEAR_THE_SHAFT
         return float(spacing[is_comb][-1]) if is_comb.any() else order
 
     def _refined(self, order: float, band: int) -> float:
-        for teeth in (4, 16) if order < LOWEST_FAULT_ORDER else (2,):
+        for teeth in (4, 16) if order < limits.LOWEST_FAULT_ORDER else (2,):
             multiples = np.arange(1, teeth + 1)
             found = self._find(order * multiples, self._left[:, band])
             weights = pick(self._left[:, band], found) ** 2 * multiples
@@ -254,7 +236,9 @@ class Sorter:
         found = self._find(order * HARMONICS, ((self._left + self._shared) * self.weights).max(1))
         left, whole = pick(self._left, found), pick(self._lines.amplitude, found)
         # Harmonics of two faults can meet, as three times 3.6 and twice 5.4 do. They serve both.
-        left = np.maximum(left, np.minimum(pick(self._shared, found), _NEXT_HARMONIC * left[0]))
+        left = np.maximum(
+            left, np.minimum(pick(self._shared, found), limits.NEXT_HARMONIC * left[0])
+        )
         clarity = pick(self._lines.clarity, found) * (left / (whole + 1e-9)) ** 2
         return Comb(cause, order, left, clarity)
 
@@ -282,12 +266,12 @@ class Sorter:
 
 def _favour(orders: np.ndarray, expected: Sequence[float]) -> np.ndarray:
     """It takes more to explain away a line that is where a bearing's geometry puts one."""
-    is_expected = (np.abs(orders[:, None] / np.array(expected) - 1) < _EXPECTED).any(1)
-    return np.where(is_expected, _FAVOUR, 1)
+    is_expected = (np.abs(orders[:, None] / np.array(expected) - 1) < limits.USUAL_SLIP).any(1)
+    return np.where(is_expected, limits.FAVOUR, 1)
 
 
 def band_weights(bands: Sequence[Band], shaft_hz: float) -> np.ndarray:
     """What a depth in each band is worth. A few tones beat deeply in a narrow one."""
     view, low, high = np.array(bands).T
-    width = np.sqrt(np.minimum((high - low) / shaft_hz / _WIDE_ORDERS, 1))
-    return np.where(view == View.RANDOM, 1, _TONAL_WEIGHT * width).astype(np.float32)
+    width = np.sqrt(np.minimum((high - low) / shaft_hz / limits.WIDE_ORDERS, 1))
+    return np.where(view == View.RANDOM, 1, limits.TONAL_WEIGHT * width).astype(np.float32)

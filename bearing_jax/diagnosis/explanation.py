@@ -1,5 +1,6 @@
 """Gives every family of lines its simplest cause, and weighs those that may be a bearing's."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -7,8 +8,9 @@ import numpy as np
 
 from bearing_jax.diagnosis import limits
 from bearing_jax.diagnosis.bundled import Weights, answers
-from bearing_jax.diagnosis.combs import LOWEST_FAULT_ORDER, Cause, Comb, Sorter
+from bearing_jax.diagnosis.combs import Cause, Comb, Sorter
 from bearing_jax.diagnosis.features import Features, comb_features
+from bearing_jax.diagnosis.humps import hump_within
 from bearing_jax.diagnosis.measurement import ChannelMeasurement, Measurement
 from bearing_jax.diagnosis.speed import SpeedSource
 from bearing_jax.dsp.envelopes import View
@@ -16,22 +18,6 @@ from bearing_jax.dsp.lines import CLEAR, WANDER
 from bearing_jax.physics.bearings import Bearing
 from bearing_jax.physics.geometries import order_densities
 from bearing_jax.physics.kinematics import FAULTS
-
-_MAX_BLUR = 0.015
-"""Resampling by angle spreads the lines of the mains. Past this share, none is left."""
-_STATED_EXACTLY = 0.001
-_CAGE = (0.33, 0.48)
-_SHARES = {"inner": 0.45, "outer": 0.45, "ball": 0.1}
-"""Of the faults whose lines show, roughly."""
-_OTHER_DENSITY = 0.004
-"""Of deep impacts that are no bearing's, on the scale of `order_densities`."""
-_BALL_YIELDS = 0.2
-_MISNAMED = 0.05
-"""The chance that impacts are from another bearing than the one whose designation is given."""
-_SPLIT_ODDS = {"inner": (0.01, 6), "ball": (0, 30)}
-"""The least and the most that sidebands say for a fault, against one on the outer race."""
-_SPLIT = 0.04
-"""Sidebands of this share speak neither for nor against a fault that passes through the load."""
 
 
 @dataclass(frozen=True)
@@ -111,9 +97,8 @@ def _rank(family: Family) -> tuple[float, float]:
 def _weighed(family: Family, weights: Weights | None) -> Family:
     assert family.features
     is_damage, fits = answers(np.array(family.features), weights)
-    found = (
-        is_damage * fits if family.expected else is_damage
-    )  # Without a geometry, `_guess` fits it.
+    # Without a geometry, `_guess` has said how it fits.
+    found = is_damage * fits if family.expected else is_damage
     return replace(family, probability=family.match * float(found))
 
 
@@ -134,13 +119,14 @@ class _Scene:
         ]
         # Noise hides how sharp any impacts are.
         self._is_sharp = (
-            channel.spectra.kurtosis.max() > limits.SHARP or channel.floor_share > 1 / 2
+            channel.spectra.kurtosis.max() > limits.SHARP
+            or channel.floor_share > limits.MOSTLY_NOISE
         )
         self._sorter = sorter = Sorter(channel.spectra, speed.rpm / 60)
         wholes = {round(order) for *_, order in self._expected}
         shaft = sorter.take_shaft(WANDER / 2, channel.slipping, filter(self._best_match, wholes))
         blur = (speed.highest / speed.lowest - 1) / 2
-        mains = sorter.take_mains(blur) if blur < _MAX_BLUR else []
+        mains = sorter.take_mains(blur) if blur < limits.MAINS_BLURRED else []
         self._scattered = {
             order: sorter.scattered_near(order)
             for _, fault, order in self._expected
@@ -155,16 +141,18 @@ class _Scene:
         for bearing, fault, expected in self._expected:
             matches = [c for c in self._free if self._best_match(c.order) == (bearing, fault)]
             lowest, highest = (expected * (1 + each / 2) for each in limits.SLIP[fault])
+            matches += self._humps(bearing, expected) if fault == "ball" else []
             comb = max([*matches, self._sorter.best_within(lowest, highest)], key=self._weight)
             slip = self._slip(comb.order, fault, expected)
-            cage = bearing.orders.ftf * comb.order / expected if bearing.orders else 0
+            cage = bearing.orders.ftf if bearing.orders else 0
+            cage *= comb.order / expected if fault == "ball" else 1
             found = self._candidate(comb, fault, slip, cage)
-            share = 1.0 if self._cause(comb) is Cause.UNEXPLAINED else 0.0
+            share = self._share(comb, fault, expected, cage)
             found = replace(found, scattered=self._scattered.get(expected, 0.0))
             yield replace(found, bearing=bearing.name, expected=expected, match=share)
         unknown = [each for each in self._bearings or (None,) if not (each and each.orders)]
         for comb in self._free if unknown else ():
-            if comb.order > LOWEST_FAULT_ORDER and not self._best_match(comb.order):
+            if comb.order > limits.LOWEST_FAULT_ORDER and not self._best_match(comb.order):
                 yield max((self._guess(comb, each) for each in unknown), key=lambda f: f.match)
 
     def families(self, candidates: Sequence[Family]) -> Iterator[Family]:
@@ -178,7 +166,18 @@ class _Scene:
                 family = replace(family, bearing=match[0].name, fault=match[1])
             yield family
 
+    def _humps(self, bearing: Bearing, expected: float) -> list[Comb]:
+        """Only among impacts, and at a steady speed: any other blurs lines into humps."""
+        speed, spectra = self._measurement.speed, self._channel.spectra
+        if not speed.is_steady or spectra.kurtosis[View.RANDOM] < limits.IMPULSIVE:
+            return []
+        edges = (expected * (1 + each) for each in limits.SLIP["ball"])
+        hump = hump_within(spectra, speed.rpm / 60, *edges)
+        return [hump] if hump and self._best_match(hump.order) == (bearing, "ball") else []
+
     def _cause(self, comb: Comb) -> Cause:
+        if comb.is_hump:
+            return comb.cause
         if self._is_in_step(comb):
             return Cause.SHAFT
         return Cause.MAINS if self._is_a_drives(comb) else comb.cause
@@ -203,7 +202,7 @@ class _Scene:
         if not measurement.stated_rpm:
             return False
         multiple = comb.order * measurement.speed.rpm / measurement.stated_rpm
-        return abs(multiple - round(multiple)) < min(_STATED_EXACTLY, to_fault) * multiple
+        return abs(multiple - round(multiple)) < min(limits.STATED_EXACTLY, to_fault) * multiple
 
     def _slip(self, order: float, fault: str, expected: float) -> float:
         """As a share of the most that is allowed."""
@@ -213,50 +212,59 @@ class _Scene:
     def _best_match(self, order: float) -> tuple[Bearing, str] | None:
         """A line is one fault's. Balls fail less often than races, so they yield a little."""
         slips = [
-            (slip + (_BALL_YIELDS if fault == "ball" else 0), at)
+            (slip + (limits.BALL_YIELDS if fault == "ball" else 0), at)
             for at, (_, fault, expected) in enumerate(self._expected)
             if (slip := self._slip(order, fault, expected)) <= 1
         ]
         return self._expected[min(slips)[1]][:2] if slips else None
 
+    def _share(self, comb: Comb, fault: str, expected: float, cage: float) -> float:
+        """The chance that it is this fault, and not another of a bearing that was misnamed."""
+        if self._cause(comb) is not Cause.UNEXPLAINED:
+            return 0.0
+        usual = limits.USUAL_SLIP + self._error
+        own = math.exp(-abs(comb.order / expected - 1) / usual) / (2 * usual)
+        common, split = order_densities(None, comb.order), self._split_odds(comb, cage)
+        others = sum(common[each] * split[each] for each in FAULTS if each != fault)
+        return own / (own + limits.MISNAMED * others / max(split[fault], 1))
+
+    def _split_odds(self, comb: Comb, cage: float) -> dict[str, float]:
+        """An inner race and a ball pass through the load. An outer race seldom does."""
+        odds = {"outer": 1.0}
+        for fault, spacing in (("inner", 1), ("ball", cage)):
+            sidebands = self._sorter.sidebands_of(comb, spacing) / limits.EVEN_SIDEBANDS
+            odds[fault] = float(np.clip(sidebands**2, *limits.SIDEBAND_ODDS[fault]))
+        return odds
+
     def _guess(self, comb: Comb, bearing: Bearing | None) -> Family:
         """The likeliest fault over all the geometries that the bearing may have."""
-        cages = [each.order for each in self._combs if _CAGE[0] < each.order < _CAGE[1]]
-        cage = cages[0] if cages else 0
-        # An inner race and a ball pass through the load. An outer race seldom does.
-        split = {"outer": 1.0}
-        for fault, spacing in (("inner", 1), ("ball", cage)):
-            sidebands = self._sorter.sidebands_of(comb, spacing)
-            split[fault] = np.clip((sidebands / _SPLIT) ** 2, *_SPLIT_ODDS[fault])
+        lowest, highest = limits.CAGE_ORDERS
+        cage = next((each.order for each in self._combs if lowest < each.order < highest), 0)
+        split = self._split_odds(comb, cage)
         density = common = order_densities(None, comb.order)
         if bearing and bearing.designation:
             own = order_densities(bearing.designation, comb.order)
-            density = {each: own[each] + _MISNAMED * common[each] for each in FAULTS}
-        odds = {each: _SHARES[each] * density[each] * split[each] for each in FAULTS}
+            density = {each: own[each] + limits.MISNAMED * common[each] for each in FAULTS}
+        odds = {each: limits.FAULT_SHARES[each] * density[each] * split[each] for each in FAULTS}
         fault = max(odds, key=odds.__getitem__)
         found = self._candidate(comb, fault, 0, cage)
-        share = float(odds[fault] / (sum(odds.values()) + _OTHER_DENSITY))
+        share = float(odds[fault] / (sum(odds.values()) + limits.OTHER_DENSITY))
         if not (found.is_impacts and self._is_sharp):
             share = min(share, limits.SMOOTH_MATCH)
         return replace(found, bearing=bearing.name if bearing else None, match=share)
 
     def _candidate(self, comb: Comb, fault: str, slip: float, cage: float) -> Family:
-        others = [each for each in self._combs if each is not comb]
-        rivals, maskers = list[Comb](), list[Comb]()
-        for each in others:
-            is_explained = each.cause is not Cause.UNEXPLAINED or self._best_match(each.order)
-            (maskers if is_explained else rivals).append(each)
+        cages = [c for c in self._combs if abs(c.order - cage) < limits.CAGE_SLIP * cage]
         features = comb_features(
             comb.depth,
             comb.clarity,
-            self._channel.spectra.bands,
             self._sorter.weights,
             fault=fault,
             slip=slip,
             sidebands=self._sorter.sidebands_of(comb, cage if fault == "ball" else 1),
             noise=self._channel.floor_share,
-            rival=max(map(self._weight, rivals), default=0),
-            masker=max(map(self._weight, maskers), default=0),
+            cage=max(map(self._weight, cages), default=0),
+            is_hump=comb.is_hump,
         )
         return replace(self._family(comb), cause=Cause.BEARING, fault=fault, features=features)
 
@@ -280,5 +288,5 @@ class _Scene:
             view=view,
             weight=float(weight),
             is_impacts=bool(weight > limits.DEEP or is_broad),
-            is_clear=bool(is_clear.sum(0).max() >= 3),
+            is_clear=bool(is_clear.sum(0).max() >= limits.CLEAR_LINES),
         )

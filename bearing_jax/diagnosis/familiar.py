@@ -15,8 +15,6 @@ from bearing_jax.physics.bearings import Bearing
 from bearing_jax.physics.kinematics import FaultOrders
 
 _KEPT_PER_LABEL = 100
-_MOST_BEARINGS = 8
-"""With more, almost any line would match one of them."""
 _UNLABELLED = ""
 Familiar = dict[str, list[dict[str, Any]]]
 """By label: each `Known`, as JSON."""
@@ -75,7 +73,7 @@ def with_known_facts(familiar: Familiar | None, recording: Recording) -> Recordi
         for each in known
         for name, orders in each.bearings
     }
-    if 0 < len(bearings) <= _MOST_BEARINGS and not recording.bearings:
+    if 0 < len(bearings) <= limits.MOST_BEARINGS and not recording.bearings:
         recording = recording.with_bearings(bearings.values())
     return recording
 
@@ -92,7 +90,7 @@ def _distance(seen: Profile, known: Profile) -> float:
     if seen.lifeless and seen.lifeless != known.lifeless:
         return math.inf
     # Noise of the same colour as a fault's impacts is not that fault.
-    if known.impulsiveness > 1.5 and seen.impulsiveness < 0.2:
+    if known.impulsiveness > limits.SHARP_PROFILE and seen.impulsiveness < limits.DULL_PROFILE:
         return math.inf
     return shape_distance(seen, known)
 

@@ -4,36 +4,35 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bearing_jax.dsp.envelopes import Array, Band, View
+from bearing_jax.dsp.envelopes import Array, View
 from bearing_jax.dsp.lines import CLEAR
 
 _SLIGHT = 0.03
 """A depth that says nothing. It keeps logarithms finite."""
 _PLAIN_SIDEBANDS = 0.15
+_SIDEBANDS = 8
+"""About each line: four pairs."""
 _FAR_CLEARER = 300
+VISIBLE = 1.3
+"""The `clarity` of a comb that is surely no noise. More says only that the recording is long."""
 
 
 class Features(NamedTuple):
-    """Each is of about unit size. Depths are logs of sums over the harmonics, in the best band.
+    """Each is of about unit size. Depths are logs of sums over the harmonics.
 
     Kurtosis is left out. A damaged ball raises it, which would lend weight to a race's faint lines.
     """
 
-    random_depth: float
-    tonal_depth: float
-    broad_depth: float
-    """In the widest band."""
+    depth: float
+    """In the widest band, since impacts ring everywhere. A load that turns can put most of it into
+    the sidebands, so they count too, but not where they may be loud tones that beat."""
     overtones: float
-    """The depth without the first line. A changing load makes only that, and impacts make many."""
-    with_sidebands: float
-    """A load that turns with the shaft can put most of a comb's depth into its sidebands."""
+    """The depth in the best band, without the first line. A changing load makes only that."""
     clarity: float
     noise: float
     """The share of even noise in the signal, which makes every comb shallower."""
-    rival: float
-    """How much deeper the deepest other comb is that no simple cause explains."""
-    masker: float
-    """The depth of the deepest comb that has a simple cause."""
+    hump: float
+    """Whether its rate wanders, as a damaged ball's does. No sound bearing makes a hump."""
     slip: float
     """The square of its order's distance from the geometry's, over the most allowed."""
     inner: float
@@ -42,6 +41,13 @@ class Features(NamedTuple):
     ball_sidebands: float
     unsplit: float
     """How surely it lacks the sidebands that its fault should have. A faint comb can show none."""
+    loose_slip: float
+    """An outer race's `slip`, if sidebands show a load that turns, which lets the cage slip far."""
+    race_cage: float
+    """How much deeper a comb at the cage's order is. A damaged ball makes that, and faint lines at
+    the races' orders besides."""
+    ball_cage: float
+    """The depth of that comb."""
 
 
 def band_shares(depth: Array, weights: np.ndarray) -> Array:
@@ -63,40 +69,40 @@ def sideband_share(lines: Array, sides: Array) -> Array:
 def comb_features(
     depth: Array,
     clarity: Array,
-    bands: tuple[Band, ...],
     weights: np.ndarray,
     *,
     fault: str,
     slip: Array,
     sidebands: Array,
     noise: Array,
-    rival: Array,
-    masker: Array,
+    cage: Array,
+    is_hump: bool = False,
 ) -> Features:
-    """`depth` and `clarity` are (harmonic, band). `rival` and `masker` are weighted depths."""
+    """`depth` and `clarity` are (harmonic, band). `cage` is the weighted depth of its comb."""
     xp = depth.__array_namespace__()
 
     def log(value: Array) -> Array:
         return xp.log1p(value / _SLIGHT)
 
-    is_random = np.array([band.view is View.RANDOM for band in bands])
-    weighted = depth * weights
-    total, split = weighted.sum(0), xp.minimum(sidebands / _PLAIN_SIDEBANDS, 1) ** 0.5
+    weighted, broad = depth * weights, depth.sum(0)
+    whitened = xp.maximum(broad[View.RANDOM], broad[View.EVEN])
+    with_sidebands = whitened * (1 + _SIDEBANDS * xp.minimum(sidebands, 1))
+    split = xp.minimum(sidebands / _PLAIN_SIDEBANDS, 1) ** 0.5
     would_show = xp.clip(xp.log(clarity[0].max() / CLEAR + 1e-3) / np.log(_FAR_CLEARER), 0, 1)
+    cage_ahead = xp.maximum(log(cage) - log(weighted.sum(0).max()), 0)
     return Features(
-        random_depth=log(total[is_random].max()),
-        tonal_depth=log(total[~is_random].max()),
-        broad_depth=log(depth[:, : len(View)].sum(0).max()),
+        depth=log(xp.maximum(with_sidebands, broad[View.LOUD])),
         overtones=log(weighted[1:].sum(0).max()),
-        with_sidebands=log(total[is_random].max() * (1 + 8 * xp.minimum(sidebands, 1))),
-        clarity=xp.log1p(xp.log1p(clarity / CLEAR).sum(0).max()),
+        clarity=xp.minimum(xp.log1p(xp.log1p(clarity / CLEAR).sum(0).max()), VISIBLE),
         noise=noise,
-        rival=xp.maximum(log(rival) - log(total.max()), 0),
-        masker=log(masker),
+        hump=float(is_hump),
         slip=slip**2,
         inner=float(fault == "inner"),
         ball=float(fault == "ball"),
         inner_sidebands=split if fault == "inner" else 0.0,
         ball_sidebands=split if fault == "ball" else 0.0,
-        unsplit=0.0 if fault == "outer" else (1 - split) * would_show,
+        unsplit=0.0 if fault == "outer" or is_hump else (1 - split) * would_show,
+        loose_slip=split * slip**2 if fault == "outer" else 0.0,
+        race_cage=0.0 if fault == "ball" else cage_ahead,
+        ball_cage=log(cage) if fault == "ball" else 0.0,
     )

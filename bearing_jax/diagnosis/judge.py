@@ -128,7 +128,6 @@ def _second_opinion(
         logits=trained.window_logits(model, recording if takes_all else recording.channels[at]),
         seen=profiles[at],
         physics=physics,
-        has_doubts=rules.has_doubts(case),
         is_like_baseline=case.comparison is not None and not case.comparison.changes,
     )
     return trained.decide(opinion), opinion.windows

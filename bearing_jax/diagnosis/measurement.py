@@ -7,11 +7,11 @@ import numpy as np
 
 from bearing_jax.data.recording import Recording
 from bearing_jax.diagnosis import limits
-from bearing_jax.diagnosis.shaft import is_steady
+from bearing_jax.diagnosis.shaft import has_narrow_line
 from bearing_jax.diagnosis.spectra import Spectra, measure_spectra
 from bearing_jax.diagnosis.speed import Speed, SpeedSource, Statement, about, settle, stated
 from bearing_jax.dsp.angle import Course
-from bearing_jax.dsp.band import filled_hz, floor_share
+from bearing_jax.dsp.band import filled_hz, floor_share, unfiltered_hz
 from bearing_jax.dsp.lines import pick
 from bearing_jax.dsp.lock import slips
 from bearing_jax.dsp.profile import Profile, profile
@@ -20,11 +20,7 @@ from bearing_jax.dsp.tracking import Tracking, follow
 from bearing_jax.physics.kinematics import FAULTS, FaultOrders
 
 _TOP_ORDER = 40
-_FOLLOWED_SECONDS = 1.5
-"""A machine's inertia holds its speed through a shorter recording."""
 _SHAFT_ORDERS = 12
-_MISJUDGED = 1.3
-"""Bands chosen for a speed that is out by more than this factor are chosen again."""
 _WHOLE_ORDERS = np.arange(3, 17)
 
 
@@ -34,6 +30,7 @@ class ChannelMeasurement:
     profile: Profile
     spectra: Spectra
     filled_hz: float
+    unfiltered_hz: float
     floor_share: float
     slipping: int | None
     """A multiple of the shaft's speed at which there are deep impacts that slip against it."""
@@ -97,7 +94,8 @@ def _measure(recording: Recording, reading: Reading | None) -> Measurement:
     if reading and reading.hertz:
         known = about(reading.hertz, limits.NAMEPLATE_ERROR, SpeedSource.TACHOMETER)
     speed, spectra = _along(course, recording, known)
-    if not reading and _may_have_changed(speed, spectra, seconds):
+    # Following a speed takes longer than all the rest, and most recordings prove it needless.
+    if not (reading or speed.is_steady) and seconds >= limits.FOLLOWED_SECONDS:
         course, is_lost = _followed(channels, known)
         if course:
             speed, spectra = _along(course, recording, known)
@@ -108,6 +106,7 @@ def _measure(recording: Recording, reading: Reading | None) -> Measurement:
             profile=profile(channel.signal, channel.sample_rate, speed.rpm),
             spectra=own,
             filled_hz=filled_hz(own.amplitude, own.lines.resolution),
+            unfiltered_hz=unfiltered_hz(own.amplitude, own.lines.resolution),
             floor_share=float(floor_share(own.amplitude, own.lines.resolution)),
             slipping=_slipping(channel, own, course, hertz),
         )
@@ -135,17 +134,11 @@ def _along(
     spectra = spectra_at(known.middle, max(top * known.middle, _SHAFT_ORDERS * known.highest))
     speed = settle(spectra, known)
     hertz = speed.rpm / 60
-    if not 1 / _MISJUDGED < hertz / known.middle < _MISJUDGED:
+    if not 1 / limits.MISJUDGED < hertz / known.middle < limits.MISJUDGED:
         spectra = spectra_at(hertz, top * hertz)
     lowest, highest = float(slowest * speed.rpm), float(fastest * speed.rpm)
-    return speed._replace(lowest=lowest, highest=highest), spectra
-
-
-def _may_have_changed(speed: Speed, spectra: list[Spectra], seconds: float) -> bool:
-    """Following a speed takes longer than all the rest, and most recordings prove it needless."""
-    if seconds < _FOLLOWED_SECONDS:
-        return False
-    return not (speed.is_shown and any(is_steady(each, speed.rpm / 60) for each in spectra))
+    is_steady = speed.is_shown and not course and any(has_narrow_line(s, hertz) for s in spectra)
+    return speed._replace(lowest=lowest, highest=highest, is_steady=is_steady), spectra
 
 
 def _followed(channels: tuple[Recording, ...], known: Statement) -> Tracking:

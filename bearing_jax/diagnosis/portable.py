@@ -1,8 +1,8 @@
 """The bundled model for one steady machine, with fixed shapes so that JAX can export it.
 
-It has `diagnose`'s envelopes, features and model, and sets aside the lines of the shaft and the
-mains. Sorting any number of other combs and following a speed take control flow, so those stay in
-`diagnose`. Every function takes NumPy's arrays too.
+It has `diagnose`'s envelopes, features and model, and sets aside the lines of the shaft, the mains
+and a lower comb. Sharing a line among several combs and following a speed take control flow, so
+those stay in `diagnose`. Every function takes NumPy's arrays too.
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ import scipy.fft
 
 from bearing_jax.diagnosis import limits
 from bearing_jax.diagnosis.bundled import answers, class_probabilities
-from bearing_jax.diagnosis.combs import HARMONICS, MAINS_DRIFT, MAINS_HZ, band_weights
+from bearing_jax.diagnosis.combs import HARMONICS, band_weights
 from bearing_jax.diagnosis.features import (
     band_shares,
     comb_features,
@@ -18,7 +18,7 @@ from bearing_jax.diagnosis.features import (
     sideband_share,
 )
 from bearing_jax.diagnosis.measurement import top_order
-from bearing_jax.diagnosis.shaft import HARMONIC_WEIGHTS, line_evidence
+from bearing_jax.diagnosis.shaft import line_evidence
 from bearing_jax.dsp.band import floor_share
 from bearing_jax.dsp.envelopes import (
     POINTS_PER_BIN,
@@ -54,12 +54,11 @@ def signal_probabilities(
 
     points = np.arange(power.shape[1], dtype=np.float32)
     is_taken = _is_multiple(points, turn, WANDER / 2)
-    for hertz in MAINS_HZ:
+    for hertz in limits.MAINS_HZ:
         is_there = _at(clarity.max(0), xp.asarray(hertz / step)) > CLEAR
-        is_taken |= is_there & _is_multiple(points, xp.asarray(hertz / step), MAINS_DRIFT)
+        is_taken |= is_there & _is_multiple(points, xp.asarray(hertz / step), limits.MAINS_DRIFT)
     left, clear = (xp.where(is_taken, 0, each) for each in (depth, clarity))
     weights = band_weights(bands, shaft_hz)
-    masker = (_at(depth, turn * HARMONICS).sum(-1) * weights).max()
 
     def probability(fault: str) -> Array:
         slips = np.linspace(*limits.SLIP[fault], _TRIALS, dtype=np.float32)
@@ -72,16 +71,15 @@ def signal_probabilities(
         features = comb_features(
             _at(left, lines).T,
             _at(clear, lines).T,
-            bands,
             weights,
             fault=fault,
             slip=xp.where(slip < 0, slip / slips[0], slip / slips[-1]),
             sidebands=sideband_share(shares @ _at(left, lines), sides),
             noise=floor_share(xp.abs(spectrum), 1 / seconds),
-            rival=0 * masker,
-            masker=masker,
+            cage=(_at(left, turn * orders.ftf * HARMONICS).sum(-1) * weights).max(),
         )
-        return answers(xp.stack([xp.asarray(each, xp.float32) for each in features])).prod()
+        found = answers(xp.stack([xp.asarray(each, xp.float32) for each in features])).prod()
+        return xp.where(_is_a_tooth(shares @ depth, lines[0], turn), 0, found)
 
     return class_probabilities(xp.stack([probability(each) for each in FAULTS]), limits.UNSEEN)
 
@@ -91,10 +89,25 @@ def _shaft(envelope: Array, tones: Array, stated: float) -> Array:
     xp = envelope.__array_namespace__()
     errors = np.linspace(-1, 1, 4 * _TRIALS + 1, dtype=np.float32)
     trials = stated * (1 + limits.NAMEPLATE_ERROR * errors)
-    teeth = xp.asarray(trials[:, None] * np.arange(1, len(HARMONIC_WEIGHTS) + 1))
-    support = sum(line_evidence(_at(each, teeth)) for each in (envelope, tones)) @ HARMONIC_WEIGHTS
+    teeth = xp.asarray(trials[:, None] * np.arange(1, len(limits.HARMONIC_WEIGHTS) + 1))
+    support = (
+        sum(line_evidence(_at(each, teeth)) for each in (envelope, tones)) @ limits.HARMONIC_WEIGHTS
+    )
     best = (support * np.exp(-(errors**2) / 2)).argmax()
     return xp.where(support[best] > limits.SHAFT_SEEN, xp.asarray(trials)[best], stated)
+
+
+def _is_a_tooth(depth: Array, line: Array, turn: Array) -> Array:
+    """Whether a line is one of a lower comb's, as most of the teeth up to the next one show."""
+    xp = depth.__array_namespace__()
+    own, teeth = np.arange(2, limits.MOST_TEETH), np.arange(1, limits.MOST_TEETH + 1)
+    spacing = line / own
+    is_there = _at(depth, spacing[:, None] * teeth) > limits.TOOTH * limits.FAVOUR * _at(
+        depth, line
+    )
+    others = (teeth <= own[:, None] + 1) & (teeth != own[:, None])
+    is_comb = (is_there & others).sum(1) >= limits.WHOLE_COMB * own
+    return (is_comb & (xp.abs(spacing / turn - 1) > limits.NEAR_THE_SHAFT)).any()
 
 
 def _is_multiple(points: np.ndarray, spacing: Array, error: float) -> Array:

@@ -10,6 +10,7 @@ class Why(enum.StrEnum):
     UNFIT = enum.auto()
     DEAD = enum.auto()
     TOO_SHORT = enum.auto()
+    TOO_DENSE = enum.auto()
     PLAIN_NOISE = enum.auto()
     PLAIN_HUM = enum.auto()
     # What is seen.
@@ -29,11 +30,13 @@ class Why(enum.StrEnum):
     NO_GEOMETRY = enum.auto()
     SCATTERED_LINES = enum.auto()
     HIDDEN_FAULT = enum.auto()
+    DROWNED = enum.auto()
     SLOW_IMPACTS = enum.auto()
     OTHER_IMPACTS = enum.auto()
     SHAFT_IMPACTS = enum.auto()
     IRREGULAR_IMPACTS = enum.auto()
     NARROW_BAND = enum.auto()
+    FILTERED = enum.auto()
     FEW_TURNS = enum.auto()
     # Against a baseline.
     LIKE_BASELINE = enum.auto()
@@ -73,7 +76,8 @@ NO_SIGNAL = frozenset({Why.DEAD, Why.PLAIN_NOISE, Why.PLAIN_HUM})
 class Reason(NamedTuple):
     why: Why
     details: dict[str, Any]
-    """Numbers, names and None only, so that a reason survives JSON."""
+    """Numbers, names, None and other reasons only, so that a reason survives JSON. A `text` is a
+    message about the input from `data/`, which `inspect` and `train` give in the same words."""
 
 
 def because(why: Why, **details: Any) -> Reason:

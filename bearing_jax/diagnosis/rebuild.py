@@ -15,35 +15,27 @@ from scipy.special import expit, log_expit
 from bearing_jax.data.names import conditions_in
 from bearing_jax.diagnosis.bundled import WEIGHTS_FILE, Weights
 from bearing_jax.diagnosis.explanation import Family, candidates
-from bearing_jax.diagnosis.features import Features
+from bearing_jax.diagnosis.features import VISIBLE, Features
 from bearing_jax.diagnosis.lessons import RIGS, Lesson, Source, lessons
 from bearing_jax.diagnosis.measurement import measure
 from bearing_jax.files import replacing
 
 _UP, _DOWN, _EITHER = (0, None), (None, 0), (None, None)
-_DAMAGE = {
-    "random_depth": _UP,
-    "tonal_depth": _UP,
-    "broad_depth": _UP,
-    "overtones": _UP,
-    "with_sidebands": _UP,
-    "clarity": _UP,
-    "noise": _UP,
-    "masker": _UP,
-}
+_DAMAGE = {"depth": _UP, "overtones": _UP, "clarity": _UP, "noise": _UP, "hump": _UP}
 _FIT = {
-    "rival": _DOWN,
+    "hump": _UP,
     "slip": _DOWN,
     "inner": _EITHER,
     "ball": _EITHER,
     "inner_sidebands": _UP,
     "ball_sidebands": _UP,
     "unsplit": _DOWN,
+    "loose_slip": _UP,
+    "race_cage": _DOWN,
+    "ball_cage": _UP,
 }
 """Which way each feature may count. Physics fixes that, and the lessons only say how much."""
-_DECAY = 1e-5
-_VISIBLE = 1.3
-"""A comb whose `clarity` is less may be noise. Calling it a fault would only teach guessing."""
+_DECAY = 3e-5
 
 
 class Example(NamedTuple):
@@ -54,9 +46,10 @@ class Example(NamedTuple):
 
 
 def examples_of(lesson: Lesson, found: Iterable[Family]) -> Iterator[Example]:
+    """Without the faults whose combs may be noise, which would only teach guessing."""
     for each in found:
         is_fault = each.fault in conditions_in(lesson.recording.label or "")
-        if each.features and each.match and not (is_fault and each.features.clarity < _VISIBLE):
+        if each.features and each.match and not (is_fault and each.features.clarity < VISIBLE):
             yield Example(each.features, is_fault, lesson.source, lesson.rig)
 
 

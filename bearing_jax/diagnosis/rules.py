@@ -163,6 +163,18 @@ def _blurred(case: Case) -> Reasons:
         yield because(Why.BLURRED)
 
 
+def _drowned(case: Case) -> Reasons:
+    """Impacts that come several times a turn make every other comb shallow."""
+    has_comb = any(each.is_clear for each in case.new(case.explanation.candidates))
+    found = [
+        each
+        for each in case.impacts(Cause.SHAFT, Cause.MAINS)
+        if each.order > limits.LOWEST_FAULT_ORDER and (has_comb or each.weight > limits.DEEP)
+    ]
+    if found and not any(_hidden_fault(case)):
+        yield _about(Why.DROWNED, found[0])
+
+
 def _dead_channel(case: Case) -> Reasons:
     if case.lacks_a_channel:
         yield because(Why.DEAD_CHANNEL)
@@ -178,9 +190,12 @@ def _lone_tone(case: Case) -> Reasons:
 
 
 def _narrow_band(case: Case) -> Reasons:
-    filled = max(each.filled_hz for each in case.measurement.channels)
+    channels = case.measurement.channels
+    filled = max(each.filled_hz for each in channels)
     if filled < limits.BAND_FOR_NORMAL_HZ:
         yield because(Why.NARROW_BAND, filled=filled)
+    elif round(corner := max(each.unfiltered_hz for each in channels), -1) < limits.UNFILTERED_HZ:
+        yield because(Why.FILTERED, corner=corner)
 
 
 def _few_turns(case: Case) -> Reasons:
@@ -212,6 +227,7 @@ RULES: tuple[tuple[Callable[[Case], Reasons], Outcome], ...] = (
     (_blurred, Outcome.DOUBT),
     (_changed, Outcome.DOUBT),
     (_lone_tone, Outcome.BLIND),
+    (_drowned, Outcome.BLIND),
     (_dead_channel, Outcome.BLIND),
     (_narrow_band, Outcome.BLIND),
     (_few_turns, Outcome.BLIND),
@@ -234,12 +250,6 @@ def decide(case: Case) -> Decision:
     return Decision(
         name, outcome, reasons + _left_over(case, reasons), _probabilities(case, outcome)
     )
-
-
-def has_doubts(case: Case) -> bool:
-    """Whether anything is there that may be a fault, whichever rule comes first."""
-    signs = (rule for rule, outcome in RULES if outcome in (Outcome.FAULT, Outcome.DOUBT))
-    return any(any(rule(case)) for rule in signs)
 
 
 def _left_over(case: Case, given: list[Reason]) -> list[Reason]:

@@ -6,26 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bearing_jax.diagnosis.combs import MAINS_DRIFT
+from bearing_jax.diagnosis import limits
 from bearing_jax.diagnosis.spectra import Spectra
 from bearing_jax.dsp.envelopes import Array, View
 from bearing_jax.dsp.lines import CLEAR, WANDER, Lines, pick, spread
 
 _HARMONICS = np.arange(1, 9)
-HARMONIC_WEIGHTS = np.array([1.4, 0.8, 0.45, 0.3, 0.2, 0.15, 0.1, 0.1])
-"""A fault's lines fall on a few high multiples of almost any speed, so the low ones count most."""
 _BETWEEN = 1 / np.array([2, 3, 4, 5])
-_PLAIN = 200.0
-"""A line of this clarity counts once, and none more than twice."""
-_LOWER = 0.9
-_SPLIT = 0.2
-_DEEP = 0.12
 _SEEDS = 24
 _CARRIERS = 3
-_SAME_SPEED = 0.012
 _STEADY_HARMONICS = 32
-_UNRESOLVED = 1 / 16
-"""In bins, at the shaft's first line: a change of speed that moves its eighth by half a bin."""
 
 
 class ShaftComb(NamedTuple):
@@ -36,6 +26,8 @@ class ShaftComb(NamedTuple):
     """Whether its first lines in the envelope are deep."""
     splits_lines: bool
     """Whether the clearest lines have plain sidebands at this spacing."""
+    has_tone: bool
+    """Whether its first line is in the signal itself, as unbalance puts a shaft's."""
 
 
 def shaft_combs(channels: Sequence[Spectra], lowest: float, highest: float) -> list[ShaftComb]:
@@ -48,16 +40,23 @@ def shaft_combs(channels: Sequence[Spectra], lowest: float, highest: float) -> l
     sidebands = np.max([_sidebands(channel.lines, hertz) for channel in channels], 0)
     support = sidebands + np.max([_support(channel, hertz) for channel in channels], 0)
     depth = np.max([_depth(channel.lines, hertz) for channel in channels], 0)
+    tone = np.max([_read(c.tones, c.tones.clarity.max(1), hertz) for c in channels], 0)
     combs: list[ShaftComb] = []
-    same = _SAME_SPEED + all_lines[0].resolution / hertz / 2
+    same = limits.SAME_SPEED + all_lines[0].resolution / hertz / 2
     for at in np.argsort(-support)[:_SEEDS]:
         if all(abs(hertz[at] / each.hertz - 1) > same[at] for each in combs):
-            is_impacts, splits_lines = bool(depth[at] > _DEEP), bool(sidebands[at] > 1)
-            combs.append(ShaftComb(float(hertz[at]), float(support[at]), is_impacts, splits_lines))
+            comb = ShaftComb(
+                hertz=float(hertz[at]),
+                support=float(support[at]),
+                is_impacts=bool(depth[at] > limits.IMPACTS_LINE),
+                splits_lines=bool(sidebands[at] > limits.SHAFT_SEEN),
+                has_tone=bool(tone[at] > CLEAR),
+            )
+            combs.append(comb)
     return combs
 
 
-def is_steady(channel: Spectra, hertz: float) -> bool:
+def has_narrow_line(channel: Spectra, hertz: float) -> bool:
     """Whether one of the shaft's lines is so narrow that its speed cannot have changed."""
     harmonics = np.arange(1, _STEADY_HARMONICS + 1)
     teeth = hertz * harmonics
@@ -66,24 +65,26 @@ def is_steady(channel: Spectra, hertz: float) -> bool:
         found = lines.strongest(teeth, clarity, _reach(lines, teeth))
         for harmonic, line in zip(harmonics[found >= 0], found[found >= 0], strict=True):
             at = lines.hertz[line]
-            if clarity[line] < CLEAR or _is_hum(at, lines.resolution):
+            if clarity[line] < CLEAR or is_hum(at, lines.resolution):
                 continue
             varied = spread(power[lines.clarity[line].argmax()], at / channel.step)
-            if varied < WANDER * at / lines.resolution + _UNRESOLVED * harmonic:
+            if varied < WANDER * at / lines.resolution + limits.UNRESOLVED_BINS * harmonic:
                 return True
     return False
 
 
-def _is_hum(hertz: float, resolution: float) -> bool:
+def is_hum(hertz: float, resolution: float) -> bool:
     """The mains stay steady whatever the shaft does."""
     nearest = np.array([50, 60]) * np.round(hertz / np.array([50, 60]))
-    return bool(np.abs(hertz - nearest).min() < resolution / 2 + MAINS_DRIFT * hertz)
+    return bool(np.abs(hertz - nearest).min() < resolution / 2 + limits.MAINS_DRIFT * hertz)
 
 
 def line_evidence(clarity: Array) -> Array:
     """From 0, for a line that noise often makes, through 1 for a plain one."""
     xp, faint = clarity.__array_namespace__(), CLEAR / 2
-    return xp.log(xp.clip(clarity / faint, 1, (_PLAIN / faint) ** 2)) / math.log(_PLAIN / faint)
+    return xp.log(xp.clip(clarity / faint, 1, (limits.PLAIN_CLARITY / faint) ** 2)) / math.log(
+        limits.PLAIN_CLARITY / faint
+    )
 
 
 def _evidence(lines: Lines) -> np.ndarray:
@@ -129,8 +130,8 @@ def _support(channel: Spectra, hertz: np.ndarray) -> np.ndarray:
         own = _read(lines, evidence, teeth)
         # Lines on both sides of the teeth mean that these are only some teeth of a lower comb.
         between = _read(lines, evidence, teeth + sides).reshape(2, len(_BETWEEN), *teeth.shape)
-        lower = (np.minimum(between.min(0), own) @ HARMONIC_WEIGHTS).max(0)
-        support += own @ HARMONIC_WEIGHTS - _LOWER * lower
+        lower = (np.minimum(between.min(0), own) @ limits.HARMONIC_WEIGHTS).max(0)
+        support += own @ limits.HARMONIC_WEIGHTS - limits.LOWER_COMB_WEIGHT * lower
     return support
 
 
@@ -145,7 +146,9 @@ def _sidebands(lines: Lines, hertz: np.ndarray) -> np.ndarray:
     weaker, multiples = np.minimum(below, above), carriers / hertz[:, None]
     is_tooth = np.abs(multiples - multiples.round()) * hertz[:, None] < lines.reach(carriers)
     # Beside a very clear line there are faint ones at almost any spacing.
-    support = line_evidence(weaker) * np.minimum(np.sqrt(weaker / clarity[clearest]) / _SPLIT, 1.5)
+    support = line_evidence(weaker) * np.minimum(
+        np.sqrt(weaker / clarity[clearest]) / limits.PLAIN_SPLIT, limits.MOST_SPLIT
+    )
     return np.where(is_tooth | (multiples < 2), 0, support).max(1)
 
 

@@ -7,17 +7,8 @@ from typing import NamedTuple
 
 from bearing_jax.data.recording import Recording
 from bearing_jax.diagnosis import limits
-from bearing_jax.diagnosis.combs import LOWEST_FAULT_ORDER
-from bearing_jax.diagnosis.shaft import ShaftComb, shaft_combs
+from bearing_jax.diagnosis.shaft import ShaftComb, is_hum, shaft_combs
 from bearing_jax.diagnosis.spectra import Spectra
-
-_MEASURED_SLACK = 0.002
-"""Added to any tolerance: a logger's clock and a reading's last digit are not exact."""
-_WIDE_RANGE = 2.5
-_TIE = 0.9
-"""A second speed with this share of the best one's support leaves the speed in doubt."""
-_OTHER_SPEEDS = (0.4, 2.5)
-"""Where a wrongly stated speed is looked for, as multiples of it."""
 
 
 class SpeedSource(enum.Enum):
@@ -43,6 +34,8 @@ class Speed(NamedTuple):
     """Whether the shaft's lines are there."""
     is_searched: bool = False
     """Whether it was picked from a wide range, where a fault's comb can pass for the shaft's."""
+    is_steady: bool = False
+    """Whether the shaft's lines prove that it did not change."""
 
 
 class Statement(NamedTuple):
@@ -65,7 +58,7 @@ def stated(recording: Recording) -> Statement:
         return Statement(lowest / 60, highest / 60, None, SpeedSource.UNSETTLED)
     if recording.rpm_tolerance is None:
         return about(recording.rpm / 60, limits.NAMEPLATE_ERROR, SpeedSource.UNSETTLED)
-    error = min(recording.rpm_tolerance / 100 + _MEASURED_SLACK, 0.9)
+    error = min(recording.rpm_tolerance / 100 + limits.MEASURED_SLACK, 0.9)
     is_close = error < limits.SLIP["inner"][1]
     return about(
         recording.rpm / 60, error, SpeedSource.STATED if is_close else SpeedSource.UNSETTLED
@@ -91,7 +84,8 @@ def settle(channels: Sequence[Spectra], known: Statement) -> Speed:
     if known.source is SpeedSource.TACHOMETER:
         # It may sit on the motor, across a belt. Only a shaft that is plainly elsewhere moves it.
         if any(
-            distance(each) < _MEASURED_SLACK and each.support > limits.SHAFT_SEEN for each in combs
+            distance(each) < limits.MEASURED_SLACK and each.support > limits.SHAFT_SEEN
+            for each in combs
         ):
             combs, is_shown = [], True
         combs = [each for each in combs if each.support > limits.SHAFT_PLAIN]
@@ -101,35 +95,44 @@ def settle(channels: Sequence[Spectra], known: Statement) -> Speed:
     ):
         hertz, source, support = best.hertz, SpeedSource.SIGNAL, best.support
     else:
-        hertz, source, support = likeliest, known.source, 0.0
+        best, hertz, source, support = None, likeliest, known.source, 0.0
     is_checked = known.source is not SpeedSource.TACHOMETER and support < limits.SHAFT_PLAIN
-    rival = _denial(channels, hertz, support) if is_checked else None
+    rival = _denial(channels, hertz, best) if is_checked else None
     return Speed(
         60 * hertz, source, 60 * hertz, 60 * hertz, rival=rival, is_shown=is_shown or support > 0
     )
 
 
-def _denial(channels: Sequence[Spectra], hertz: float, support: float) -> float | None:
+def _denial(channels: Sequence[Spectra], hertz: float, own: ShaftComb | None) -> float | None:
     """The rpm of a shaft that shows far better than the stated one. A belt's impacts are none."""
-    for other in shaft_combs(channels, *(hertz * each for each in _OTHER_SPEEDS))[:1]:
+    support, has_tone = (own.support, own.has_tone) if own else (0.0, False)
+    for other in shaft_combs(channels, *(hertz * each for each in limits.OTHER_SPEEDS)):
         multiple = other.hertz / hertz
         # A motor's supply runs a little off a multiple of its speed.
         is_harmonic = abs(multiple - round(multiple)) < limits.MOTOR_SLIP * multiple
-        is_plain = other.support > max(limits.SHAFT_PLAIN, 2 * support)
-        if is_plain and not is_harmonic and (other.splits_lines or not other.is_impacts):
-            return 60 * other.hertz
+        if is_harmonic or is_hum(other.hertz, channels[0].lines.resolution):
+            continue
+        # A belt or a rub has a tone too, but is far slower than a shaft that shows beside it.
+        is_a_belt = own is not None and multiple < limits.FASTEST_BELT
+        has_shafts_tone = other.has_tone and multiple < 1 and not is_a_belt
+        enough = limits.SHAFT_BY_TONE if has_shafts_tone and not has_tone else limits.SHAFT_PLAIN
+        is_plain = other.support > max(enough, limits.FAR_BETTER * support)
+        is_shaft = other.splits_lines or not other.is_impacts or has_shafts_tone
+        return 60 * other.hertz if is_plain and is_shaft else None
     return None
 
 
 def _from_range(combs: list[ShaftComb], known: Statement) -> Speed:
-    if not combs or combs[0].support < 2 * limits.SHAFT_SEEN:
+    if not combs or combs[0].support < limits.SHAFT_FOUND:
         rpm = 60 * known.middle
         return Speed(rpm, SpeedSource.UNSETTLED, rpm, rpm, is_guess=True)
 
     best, *others = [each for each in combs if not _may_be_a_fault(each, combs)]
-    rival = next((60 * each.hertz for each in others if each.support > _TIE * best.support), None)
+    rival = next(
+        (60 * each.hertz for each in others if each.support > limits.TIE * best.support), None
+    )
     rpm = 60 * best.hertz
-    is_searched = known.highest > _WIDE_RANGE * known.lowest
+    is_searched = known.highest > limits.WIDE_RANGE * known.lowest
     return Speed(
         rpm, SpeedSource.SIGNAL, rpm, rpm, rival=rival, is_shown=True, is_searched=is_searched
     )
@@ -141,6 +144,7 @@ def _may_be_a_fault(comb: ShaftComb, combs: list[ShaftComb]) -> bool:
     def carries(shaft: ShaftComb) -> bool:
         order = comb.hertz / shaft.hertz
         is_geared = abs(2 * order / max(round(2 * order), 1) - 1) < limits.IN_STEP
-        return order > LOWEST_FAULT_ORDER and not is_geared and shaft.support > comb.support / 3
+        is_shown = shaft.support > limits.CARRIER * comb.support
+        return order > limits.LOWEST_FAULT_ORDER and not is_geared and is_shown
 
     return comb.is_impacts and not comb.splits_lines and any(map(carries, combs))

@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 _PART_WINDOWS = 256
 """A long recording is resampled this many windows at a time, which bounds the memory."""
-_PHYSICS_SHARE = 2 / 3
 Reasons = Iterator[Reason]
 
 
@@ -57,8 +56,6 @@ class Opinion:
     """The first proposes the name, and the others are witnesses."""
     seen: Profile
     physics: Decision
-    has_doubts: bool = False
-    """Whether physics sees anything that may be a fault."""
     is_like_baseline: bool = False
 
     @cached_property
@@ -76,7 +73,7 @@ class Opinion:
         if not self.is_anchored:
             return own
         shares = np.array([self.physics.probabilities.get(name, 0) for name in self.model.classes])
-        return _PHYSICS_SHARE * shares / shares.sum() + (1 - _PHYSICS_SHARE) * own
+        return limits.PHYSICS_SHARE * shares / shares.sum() + (1 - limits.PHYSICS_SHARE) * own
 
     @cached_property
     def name(self) -> str:
@@ -122,16 +119,13 @@ def _other_fault_seen(opinion: Opinion) -> Reasons:
     nameable = set().union(*map(conditions_in, opinion.model.classes))
     shares = opinion.physics.probabilities
     for fault in FAULTS:
-        if shares[fault] > 1 / 2 and fault not in meant and (meant or fault in nameable):
+        if shares[fault] > limits.LIKELY and fault not in meant and (meant or fault in nameable):
             yield because(Why.OTHER_FAULT_SEEN, name=opinion.name, fault=fault)
 
 
 def _normal_not_earned(opinion: Opinion) -> Reasons:
-    """Labelled recordings of the same machine can vouch for a narrow band, and for nothing seen."""
     if is_healthy(opinion.name) and not opinion.looks_healthy:
-        is_vouched_for = opinion.near is not None and opinion.near.to_class < limits.ALIKE_DB
-        if opinion.has_doubts or not is_vouched_for:
-            yield from opinion.physics.reasons
+        yield from opinion.physics.reasons
 
 
 def _wavering(opinion: Opinion) -> Reasons:

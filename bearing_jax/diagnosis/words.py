@@ -23,6 +23,9 @@ _RECORD_AGAIN = "Record again in a few days at the same point, and see whether i
 _FIND_THE_CHANGE = "Check the sensor's mounting, the load and the lubrication, then record again."
 _GIVE_FACTS = "Give the speed with --rpm and the bearing with --bearing."
 _TRAIN_ON_IT = "Diagnose it without --model, or train with recordings of this machine."
+_WIDER_BAND = (
+    "Record acceleration at 12 kHz or more, unfiltered, with the sensor fixed to the housing."
+)
 _RATE = "{order:.2f} times a revolution ({hertz:.1f} Hz){on_channel}"
 
 _WORDS: dict[Why, tuple[str, str]] = {
@@ -32,6 +35,10 @@ _WORDS: dict[Why, tuple[str, str]] = {
     Why.TOO_SHORT: (
         "too short: it lasts {seconds:.3g} s, and a verdict needs {needed:g} s{at_rpm}",
         "Record for at least {needed:g} s. Ten seconds or more find fainter faults.",
+    ),
+    Why.TOO_DENSE: (
+        "at {rpm:g} rpm a revolution has too many samples",
+        "Record at a lower sample rate.",
     ),
     Why.PLAIN_NOISE: ("the signal is plain noise, as from a stopped machine", _CHECK_SENSOR),
     Why.PLAIN_HUM: (
@@ -90,6 +97,10 @@ _WORDS: dict[Why, tuple[str, str]] = {
         f"impacts at {_RATE} fit {{cause}}, and would hide a fault on {{part}}",
         "Record for longer, or at another speed or load, so that the two can be told apart.",
     ),
+    Why.DROWNED: (
+        f"impacts at {_RATE} fit {{cause}}, and would drown a faint fault",
+        "If the machine always makes them, as pistons do, compare it with its sound recordings.",
+    ),
     Why.SLOW_IMPACTS: (
         f"there are impacts at {_RATE}, from {{cause}}",
         "Inspect any belt, chain or gears. If they are sound, suspect the bearing's cage or balls.",
@@ -108,7 +119,11 @@ _WORDS: dict[Why, tuple[str, str]] = {
     ),
     Why.NARROW_BAND: (
         "the signal holds only noise above {filled:.0f} Hz, and a bearing's impacts ring higher",
-        "Record acceleration at 12 kHz or more, unfiltered, with the sensor fixed to the housing.",
+        _WIDER_BAND,
+    ),
+    Why.FILTERED: (
+        "the signal is cut off near {corner:.0f} Hz, and a bearing's impacts may ring only higher",
+        _WIDER_BAND,
     ),
     Why.FEW_TURNS: (
         "no fault is seen, but {seconds:.3g} s is too short to rule one out",
@@ -154,8 +169,8 @@ _WORDS: dict[Why, tuple[str, str]] = {
         "it resembles no recording that was labelled {name} in training",
         _TRAIN_ON_IT,
     ),
-    Why.NOTE: ("{text}", ""),
-    Why.CHANNEL_LEFT_OUT: ("channel {channel} is left out: {text}", ""),
+    Why.NOTE: ("{of_channel}{text}", ""),
+    Why.CHANNEL_LEFT_OUT: ("channel {channel} is left out: {problem}", ""),
     Why.SPEED_UNCONFIRMED: ("the signal does not show the speed, so {rpm:.0f} rpm is taken", ""),
     Why.SPEED_FOLLOWED: ("the speed ran between {lowest:.0f} and {highest:.0f} rpm", ""),
     Why.TACHOMETER_UNREAD: (
@@ -214,6 +229,8 @@ def _phrases(details: Mapping[str, Any]) -> dict[str, Any]:
         "part": _PARTS.get(details.get("fault", "")),
         "cause": _CAUSES.get(details.get("cause", "")),
         "on_channel": f" on channel {channel}" if channel else "",
+        "of_channel": f"channel {channel}: " if channel else "",
+        "problem": sentence(details["problem"]) if "problem" in details else None,
         "of_bearing": of_bearing,
         "at_rpm": f" at {rpm:g} rpm" if rpm else "",
     }

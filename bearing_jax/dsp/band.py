@@ -17,6 +17,8 @@ _RANGE_DB = 30
 """What lies further below the loudest noise has been filtered away."""
 _ABOVE_FLOOR = 1.25
 _TONE = 30
+_FILTERED_DB, _PAST_CORNER = 15, 1.25
+"""A filter of eighth order has fallen so far at so many times its corner."""
 
 
 class _Blocks(NamedTuple):
@@ -35,6 +37,20 @@ def filled_hz(amplitude: np.ndarray, step: float) -> float:
     is_filled = level > max(_ABOVE_FLOOR, chance) * floor
     is_filled &= level > noise[1:].max() * 10 ** (-_RANGE_DB / 10)
     return float(ends[is_filled].max(initial=0) * step)
+
+
+def unfiltered_hz(amplitude: np.ndarray, step: float) -> float:
+    """The corner of a low-pass filter, or else half the sample rate.
+
+    Past a filter's corner the noise falls faster than past any resonance, and stays down.
+    """
+    noise, *_, ends = _blocks(amplitude, step)
+    later = np.maximum.accumulate(noise[::-1])[::-1]
+    # Its sort is far quicker than np.median for the few values of an octave.
+    octaves = (sorted(noise[at // 2 : at + 1].tolist()) for at in range(len(noise)))
+    earlier = np.array([each[(len(each) - 1) // 2] for each in octaves])
+    is_cut = later < earlier * 10 ** (-_FILTERED_DB / 10)
+    return float(step * (ends[is_cut][0] / _PAST_CORNER if is_cut.any() else len(amplitude) - 1))
 
 
 def floor_share(amplitude: Array, step: float) -> Array:

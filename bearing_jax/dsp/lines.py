@@ -16,7 +16,7 @@ _LISTED = 6.0
 NOISE_SHARE = 3.0
 """The peak of the noise near any place. It is taken off a line's power."""
 _NEIGHBOURS = 10
-_LINE_POINTS = 1.23 * POINTS_PER_BIN
+LINE_POINTS = 1.23 * POINTS_PER_BIN
 """The equivalent width of a line under a sine taper."""
 _TAPER_SPREAD = 0.23
 """The mean square distance, in bins, of the power of a perfectly steady line from its middle."""
@@ -82,8 +82,8 @@ def find_lines(power: np.ndarray, floor: np.ndarray, step: float, averaged: int 
     edges = np.minimum(np.stack([at - half, at + half + 1], 1).ravel(), power.shape[1] - 1)
     total = np.add.reduceat(power, edges, axis=1)[:, ::2] if len(at) else noise
     points = 2 * half + 1
-    smeared = total - noise * (points + NOISE_SHARE * np.sqrt(points * _LINE_POINTS) / steadiness)
-    amplitude = np.sqrt(np.maximum(np.maximum(peak, smeared / _LINE_POINTS), 0), dtype=np.float32)
+    smeared = total - noise * (points + NOISE_SHARE * np.sqrt(points * LINE_POINTS) / steadiness)
+    amplitude = np.sqrt(np.maximum(np.maximum(peak, smeared / LINE_POINTS), 0), dtype=np.float32)
     clarity = np.maximum(1 + (ratio[:, at] - 1) * steadiness, 0)
     return Lines((at + offset) * step, clarity.T, amplitude.T, step * POINTS_PER_BIN)
 

@@ -17,10 +17,6 @@ class Kind(enum.Enum):
     SPHERICAL = "spherical roller"
     TAPERED = "tapered roller"
 
-    @property
-    def has_rollers(self) -> bool:
-        return self in (Kind.CYLINDRICAL, Kind.SPHERICAL, Kind.TAPERED)
-
 
 class Designation(NamedTuple):
     kind: Kind

@@ -1,7 +1,7 @@
 """Chooses a run's method, and lets physics name the target's recordings for an anchored one."""
 
 from bearing_jax.data.task import Task
-from bearing_jax.diagnosis.anchors import anchor
+from bearing_jax.diagnosis.anchors import anchors
 from bearing_jax.diagnosis.bundled import CLASSES
 from bearing_jax.diagnosis.familiar import summarise
 from bearing_jax.errors import InputError
@@ -28,10 +28,9 @@ def find_anchors(method: Method, task: Task) -> tuple[ClassByRecording, tuple[st
     if obstacle := _obstacle(task):
         raise InputError(f"The method {method.name} cannot be used, since {obstacle}.")
     source = summarise(task.source.labelled_originals(), [])
-    anchors = [anchor(each, task.classes, source) for each in task.target.originals]
-    named = sum(map(bool, anchors))
-    note = f"Physics named {named} of the target's {len(anchors)} recordings."
-    return {"anchors": anchors}, (note,)
+    names = anchors(task.target.originals, task.classes, source)
+    note = f"Physics named {sum(map(bool, names))} of the target's {len(names)} recordings."
+    return {"anchors": names}, (note,)
 
 
 def _obstacle(task: Task) -> str | None:

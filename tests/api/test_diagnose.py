@@ -7,7 +7,7 @@ import pytest
 import scipy.signal
 
 from bearing_jax import InputError, Recording, diagnose, load_model
-from tests.support import RATE, TONES, launch, tiny_recordings, tone, write_manifest
+from tests.support import RATE, launch, tiny_recordings, tone, write_manifest
 
 # Two tones at once, so that no probability saturates and hides a change.
 AMBIGUOUS = np.concatenate([tone("inner", 1) + weight * tone("outer", 1) for weight in (0.5, 1, 2)])
@@ -18,8 +18,10 @@ def model(tiny_run):
     return load_model(tiny_run)
 
 
-def test_unseen_recordings_are_named(model):
-    assert [each.verdict for each in diagnose(tiny_recordings(2), model)] == list(TONES)
+def test_unseen_recordings_are_named_but_a_tone_cannot_earn_normal(model):
+    verdicts = diagnose(tiny_recordings(2), model)
+    assert [each.verdict for each in verdicts] == ["inner", "uncertain", "outer"]
+    assert verdicts[1].reasons[-1] == "the trained model says normal for 100% of the recording"
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1e-9, 0), (1e9, 0), (1, 1e4), (0.01, -5)])

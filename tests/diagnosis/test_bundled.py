@@ -9,8 +9,8 @@ import pytest
 
 from bearing_jax import InputError, Recording, diagnose
 from bearing_jax.api.diagnose import findings
-from bearing_jax.data.entry import Hints
 from bearing_jax.diagnosis import bundled
+from bearing_jax.diagnosis.portable import signal_probabilities
 from bearing_jax.physics.bearings import BEARINGS
 from bearing_jax.physics.kinematics import fault_orders
 from bearing_jax.physics.simulator import CONDITIONS, slipped_orders
@@ -45,7 +45,7 @@ def test_scale_and_offset_change_no_probability(scale, offset):
 
 def test_the_evidence_has_the_true_speed_and_the_slipped_order():
     recording = dataclasses.replace(record("outer"), rpm=1830)
-    (finding,) = findings(recording, None, Hints())
+    (finding,) = findings([recording], None)
     seen, slipped = finding.evidence, slipped_orders(PUMP).bpfo
     assert seen.rpm == pytest.approx(PUMP.rpm, rel=0.003)
     (fault,) = finding.verdict.faults
@@ -56,9 +56,7 @@ def test_the_evidence_has_the_true_speed_and_the_slipped_order():
 
 def test_strength_grows_with_the_fault():
     recordings = [record("outer", fault_level=level) for level in (0, 0.3, 1)]
-    none, weak, strong = (
-        f.evidence.strengths["outer"] for f in findings(recordings, None, Hints())
-    )
+    none, weak, strong = (f.evidence.strengths["outer"] for f in findings(recordings, None))
     assert none < 0.02 < weak < strong
 
 
@@ -99,6 +97,19 @@ def test_too_few_revolutions_are_unusable():
     (verdict,) = diagnose(record("outer", 0.2))
     assert verdict.verdict == "unusable"
     assert "needs 0.24 s" in verdict.reasons[0]
+
+
+@pytest.mark.parametrize("tooth", [5, 9])
+def test_the_exported_steps_take_no_belt_for_a_fault(tooth):
+    def outer(condition):
+        belt = pulses(PUMP.orders.bpfo / tooth, resonance=1500)
+        signal = plus(record(condition, slip=0), belt).signal.astype(np.float32)
+        shares = signal_probabilities(
+            signal - signal.mean(), PUMP.sample_rate, PUMP.rpm, PUMP.orders
+        )
+        return shares[bundled.CLASSES.index("outer")]
+
+    assert outer("normal") < 0.1 < 0.9 < outer("outer")
 
 
 def test_the_model_is_small_and_loads_no_jax():

@@ -12,7 +12,7 @@ from bearing_jax import diagnose
 from bearing_jax.data.recording import Channel
 from bearing_jax.diagnosis import limits, words
 from bearing_jax.diagnosis.judge import judge
-from bearing_jax.diagnosis.reasons import Why
+from bearing_jax.diagnosis.reasons import Why, because
 from bearing_jax.physics.bearings import BEARINGS, Bearing
 from bearing_jax.physics.geometries import order_densities
 from bearing_jax.physics.interference import KINDS, Site
@@ -90,6 +90,31 @@ def test_a_filtered_signal_cannot_earn_normal():
     assert 800 < reason.details["filled"] < 1600
 
 
+@pytest.mark.parametrize("corner", [2600, 3300])
+def test_nor_can_one_that_is_filtered_above_the_lowest_resonances(corner):
+    healthy = record("normal", sample_rate=25_600)
+    assert verdict_of(healthy) == "normal"
+    low = scipy.signal.sosfilt(
+        scipy.signal.butter(8, corner, output="sos", fs=25_600), healthy.signal
+    )
+    reason = deciding(dataclasses.replace(healthy, signal=low))
+    assert reason.why is Why.FILTERED
+    assert reason.details["corner"] == pytest.approx(corner, rel=0.2)
+
+
+def test_deep_pistons_keep_a_machine_from_normal_unless_its_baseline_has_them():
+    before, now = (plus(record("normal", seed=seed), 2 * pulses(8)) for seed in (0, 1))
+    assert deciding(now).why is Why.DROWNED
+    assert verdict_of(now, before) == "normal"
+
+
+def test_a_ball_whose_rate_wanders_is_found_by_its_hump():
+    wandering = record("ball", 10, jitter=0.06, fault_level=2)
+    likeliest = judge(None, wandering).explanation.candidates[0]
+    assert (likeliest.fault, likeliest.features.hump) == ("ball", 1)
+    assert likeliest.probability > limits.SUSPECTED
+
+
 def test_impacts_at_no_steady_rate_are_not_normal():
     rng = np.random.default_rng(0)
     rattle = ring(PUMP, (rng.random(40_000) < 0.004) * rng.normal(size=40_000))
@@ -156,6 +181,7 @@ def test_every_reason_has_words_that_survive_json(why):
     templates = " ".join(words._WORDS[why])
     details = dict.fromkeys(re.findall(r"{(\w+):", templates), 1.5)
     details |= dict.fromkeys(["text", "name", "method", "said", "shown", "channel"], "x")
+    details["problem"] = because(Why.TOO_DENSE, rpm=2)
     reason = json.loads(json.dumps([why, details | {"fault": "inner", "cause": "gears"}]))
     assert "None" not in words.sentence(reason) + words.next_step(reason)
     assert "baseline" not in words.next_step(reason)

@@ -1,12 +1,15 @@
 """The speed is settled before any fault is looked for."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 
 from bearing_jax.data.recording import Tachometer
+from bearing_jax.diagnosis import measurement
 from bearing_jax.dsp.tachometer import read_tachometer
 from bearing_jax.physics.simulator import Machine, shaft_turns
-from tests.diagnosis.machines import PUMP, judged, record
+from tests.diagnosis.machines import PUMP, judged, plus, pulses, record
 
 RATE = PUMP.sample_rate
 TURNS = shaft_turns(Machine(RATE, PUMP.rpm, PUMP.orders, drift=0.7), 4 * RATE)
@@ -34,8 +37,8 @@ def run_up(condition):
 
 @pytest.mark.parametrize("kind", TACHOMETERS)
 def test_every_kind_of_tachometer_gives_the_shafts_angle(kind):
-    signal, rate, pulses, _, unit = TACHOMETERS[kind]
-    course, hertz = read_tachometer(signal, rate, pulses, unit, 4)
+    signal, rate, per_turn, _, unit = TACHOMETERS[kind]
+    course, hertz = read_tachometer(signal, rate, per_turn, unit, 4)
     assert np.ptp(hertz * np.interp(SECONDS, *course) - TURNS) < 0.05
 
 
@@ -62,10 +65,26 @@ def test_the_speed_is_found_in_a_range_or_with_none(condition, known):
     assert verdict.rpm == pytest.approx(PUMP.rpm, rel=0.001)
 
 
-def test_a_speed_at_which_another_fault_would_fit_is_denied():
-    verdict = judged(record("inner", slip=0), rpm=PUMP.rpm * PUMP.orders.bpfi / PUMP.orders.bpfo)
+@pytest.mark.parametrize("preload", [0.1, 1])
+def test_a_speed_at_which_another_fault_would_fit_is_denied(preload):
+    """With an even load the fault has no sidebands, and only the shaft's tones deny the speed."""
+    inner = record("inner", slip=0, preload=preload)
+    verdict = judged(inner, rpm=PUMP.rpm * PUMP.orders.bpfi / PUMP.orders.bpfo)
     assert (verdict.verdict, verdict.faults, verdict.rpm) == ("uncertain", [], None)
     assert "grounds for 1750 rpm" in verdict.reasons[0]
+
+
+@pytest.mark.parametrize("order", [0.43, 0.5])
+def test_a_rub_or_a_belt_with_a_tone_of_its_own_does_not_deny_the_speed(order):
+    tone = np.sin(2 * np.pi * order * PUMP.rpm / 60 * SECONDS)
+    assert judged(plus(record("outer"), pulses(order, resonance=1200) + tone)).verdict == "outer"
+
+
+@pytest.mark.parametrize(("drift", "is_followed"), [(0, False), (0.02, True), (0.1, True)])
+def test_only_a_speed_that_may_have_changed_is_followed(drift, is_followed):
+    with mock.patch.object(measurement, "follow", wraps=measurement.follow) as follow:
+        assert judged(record("outer", drift=drift, shaft_levels=(1, 1, 1))).verdict == "outer"
+    assert follow.called == is_followed
 
 
 def test_no_fault_moves_a_speed_that_was_measured():

@@ -54,9 +54,8 @@ def verdict(said, recording, physics=None, classes=CONDITIONS, familiar=FAMILIAR
         classes=classes, classifiers=said, adapted=adapted, familiar=familiar, anchored=anchored
     )
     model.rejection = Rejection()
-    has_doubts = physics is not None and physics.outcome in (Outcome.FAULT, Outcome.DOUBT)
     seen = profile(recording.signal, RATE)
-    return decide(Opinion(model, logits, seen, physics or BLIND, has_doubts)).name
+    return decide(Opinion(model, logits, seen, physics or BLIND)).name
 
 
 def test_a_witness_must_agree_unless_the_fault_orders_do():
@@ -118,7 +117,15 @@ def test_a_networks_normal_must_pass_the_check_of_physics():
     doubt = BLIND._replace(outcome=Outcome.DOUBT)
     assert verdict(said, healthy, sure("normal")) == "normal"
     assert verdict(said, healthy, doubt) == "uncertain"
-    assert verdict(said, healthy, BLIND, familiar=None) == "uncertain"
+    assert verdict(said, healthy, BLIND) == "uncertain"
+
+
+@pytest.mark.parametrize("physics", [sure("normal"), BLIND])
+@pytest.mark.parametrize("witness", ["normal", "inner"])
+def test_a_fault_that_adapting_invents_on_a_healthy_target_is_not_named(witness, physics):
+    familiar = summarise(SOURCE, [record(OTHER_MACHINE, "normal")])
+    said, healthy = {"dbda": "inner", "source_only": witness}, record(OTHER_MACHINE, "normal", 1)
+    assert verdict(said, healthy, physics, familiar=familiar) == "uncertain"
 
 
 def test_anchored_names_hold_on_its_target_unless_that_looks_healthy():

@@ -45,7 +45,10 @@ def test_a_saved_run_gives_the_probabilities_that_it_gave(folder):
 
 
 def test_a_saved_run_names_its_classes():
-    assert [each.verdict for each in diagnose(tiny_recordings(1), SAVED)] == list(TONES)
+    verdicts = diagnose(tiny_recordings(1), SAVED)
+    assert [max(each.probabilities, key=each.probabilities.get) for each in verdicts] == list(TONES)
+    # A tone in noise does not pass the check of `normal`.
+    assert [each.verdict for each in verdicts] == ["inner", "uncertain", "outer"]
 
 
 def contents(folder):
