@@ -45,7 +45,7 @@ def train(
       method: a `Method` or its factory, in place of `config.method`.
       facts: what the files do not say, such as `rpm` and `bearing`, named as their flags are.
       figure: whether to draw the curves, the confusion matrix and the t-SNE.
-      on_progress: called after each compiled call of the train step.
+      on_progress: called as steps are taken, perhaps from several threads, but one at a time.
 
     Returns:
       The contents of `result.json`. Of several processes, all but the first return an empty dict.

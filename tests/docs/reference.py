@@ -61,7 +61,11 @@ def reference():
         files = Counter(value.__module__ for _, value in members)
         for name, value in members:
             source = f"{value.__module__}.{value.__name__}".removeprefix("bearing_jax.")
-            has_own_file = title in INTRODUCED_BY_THEIR_FILES and files[value.__module__] == 1
+            has_own_file = (
+                title in INTRODUCED_BY_THEIR_FILES
+                and files[value.__module__] == 1
+                and name.lower().endswith(value.__module__.rpartition(".")[2])
+            )
             parts += [f"### `{name}`", *entry(package[source], has_own_file)]
     return "\n\n".join(parts) + "\n"
 
@@ -92,7 +96,7 @@ def entry(described, has_own_file):
 
 
 def signature(described):
-    if len(described.parameters):
+    if described.is_function or len(described.parameters):
         lines = textwrap.wrap(call(described), WIDTH, subsequent_indent="    ")
         yield "\n".join(["```text", *lines, "```"])
 
@@ -104,6 +108,7 @@ def call(described):
         if each.kind is kinds.keyword_only and not any(word[0] == "*" for word in words):
             words.append("*")
         default = "" if stars or each.default is None else f"={each.default}"
+        default = re.sub("lambda .*", "...", default)
         if each.name not in ("self", "cls"):
             words.append(f"{stars}{each.name}{default}")
     return f"{described.name}({', '.join(words)})"

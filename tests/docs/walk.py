@@ -55,6 +55,8 @@ def steps(page):
                 python, launcher, *arguments = shlex.split(line, comments=True)
                 assert (python, launcher) == ("python", "launch.py"), line
                 found.append(Step(arguments))
+        else:
+            assert language == "csv", f"Nothing would run this block:\n{code}"
     return found
 
 
