@@ -154,7 +154,8 @@ class Config:
 
     name: str = "run"
     method: str = "dbda"
-    """A method's name. "auto" is "anchored" where the data allow it, and "dbda" elsewhere."""
+    """A method's name. "auto" is "anchored" where the data allow it, "source_only" with no target,
+    and "dbda" elsewhere."""
     seed: int = 0
     compare_source_only: bool = True
     """Also train a network that never sees the target, to score beside and to check verdicts."""

@@ -14,6 +14,8 @@ def choose_method(choice: Maker | str, task: Task) -> tuple[Maker | str, tuple[s
     """What "auto" stands for on this task, and notes for the user."""
     if choice != "auto":
         return choice, ()
+    if not task.target.recordings:
+        return "source_only", ("There is no target, so the network learns from the source alone.",)
     if task.simulated:
         return "dbda", ()
     if obstacle := _obstacle(task):

@@ -79,7 +79,7 @@ def test_wrong_data_get_one_message(capsys, tmp_path):
     unlabelled = [dataclasses.replace(each, label=None) for each in holed[::2]]
     assert "needs a label" in refusal(capsys, tmp_path, source("unlabelled", unlabelled))
     whole = source("whole", tiny_recordings(0))
-    assert "Give --target" in refusal(capsys, tmp_path, whole)
+    assert "Give --target" in refusal(capsys, tmp_path, whole, "--config.method=dbda")
     (tmp_path / "whole/outer0.npy").unlink()
     assert "outer0.npy" in refusal(capsys, tmp_path, whole)
     assert "no such config" in refusal(capsys, tmp_path, "--config=absent.py")

@@ -28,6 +28,13 @@ def test_physics_may_not_read_a_target_without_the_noise_that_training_gets():
         anchors_of(task)
 
 
+def test_with_no_target_auto_learns_from_the_source_alone():
+    method, (note,) = choose_method(
+        "auto", build_task(tiny_recordings(0), [], DataConfig(window=256))
+    )
+    assert (method, "no target" in note) == ("source_only", True)
+
+
 def simulated_task(source=lambda each: each, target=lambda each: each):
     first, second = simulated_domains()
     return build_task(
