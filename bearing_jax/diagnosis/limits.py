@@ -143,8 +143,9 @@ MISNAMED = 0.05
 """The chance that impacts are from another bearing than the one that is stated."""
 EVEN_SIDEBANDS = 0.04
 """Sidebands of this share speak neither for nor against a fault that passes through the load."""
-SIDEBAND_ODDS = {"inner": (0.01, 6), "ball": (0, 30)}
-"""The least and the most that sidebands say for a fault, against one on the outer race."""
+SIDEBAND_ODDS = {"inner": (0.03, 6), "ball": (0.1, 30)}
+"""The least and the most that sidebands say for a fault, against one on the outer race. An even
+load leaves some inner races without them, and the cage's often stay in the noise."""
 
 # Naming
 
