@@ -14,7 +14,7 @@ from bearing_jax.dsp.angle import Course
 from bearing_jax.dsp.band import filled_hz, floor_share, unfiltered_hz
 from bearing_jax.dsp.lines import pick
 from bearing_jax.dsp.lock import slips
-from bearing_jax.dsp.profile import Profile, profile
+from bearing_jax.dsp.profile import Lifeless, Profile, profile
 from bearing_jax.dsp.tachometer import Reading, read_tachometer
 from bearing_jax.dsp.tracking import Tracking, follow
 from bearing_jax.physics.kinematics import FAULTS, FaultOrders
@@ -94,8 +94,7 @@ def _measure(recording: Recording, reading: Reading | None) -> Measurement:
     if reading and reading.hertz:
         known = about(reading.hertz, limits.NAMEPLATE_ERROR, SpeedSource.TACHOMETER)
     speed, spectra = _along(course, recording, known)
-    # Following a speed takes longer than all the rest, and most recordings prove it needless.
-    if not (reading or speed.is_steady) and seconds >= limits.FOLLOWED_SECONDS:
+    if not reading and _may_have_changed(speed, channels, seconds):
         course, is_lost = _followed(channels, known)
         if course:
             speed, spectra = _along(course, recording, known)
@@ -139,6 +138,15 @@ def _along(
     lowest, highest = float(slowest * speed.rpm), float(fastest * speed.rpm)
     is_steady = speed.is_shown and not course and any(has_narrow_line(s, hertz) for s in spectra)
     return speed._replace(lowest=lowest, highest=highest, is_steady=is_steady), spectra
+
+
+def _may_have_changed(speed: Speed, channels: tuple[Recording, ...], seconds: float) -> bool:
+    """Following a speed takes longer than all the rest, and most recordings prove it needless."""
+    if speed.is_steady or seconds < limits.FOLLOWED_SECONDS:
+        return False
+    # Plain noise with no sign of a speed has nothing to follow, and chance would find a course.
+    seen = (profile(each.signal, each.sample_rate).lifeless for each in channels)
+    return not (speed.is_guess and all(each in (Lifeless.NOISE, Lifeless.HUM) for each in seen))
 
 
 def _followed(channels: tuple[Recording, ...], known: Statement) -> Tracking:

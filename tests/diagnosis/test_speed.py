@@ -87,6 +87,12 @@ def test_only_a_speed_that_may_have_changed_is_followed(drift, is_followed):
     assert follow.called == is_followed
 
 
+def test_plain_noise_is_not_followed():
+    with mock.patch.object(measurement, "follow") as follow:
+        assert judged(record("normal"), signal=NOISE, rpm=None).verdict == "unusable"
+    assert not follow.called
+
+
 def test_no_fault_moves_a_speed_that_was_measured():
     verdict = judged(record("outer", shaft_levels=()), rpm=1.07 * PUMP.rpm, rpm_tolerance=0)
     assert verdict.verdict == "uncertain"
