@@ -18,14 +18,11 @@ def _over_time(x: jax.Array) -> jax.Array:
     return x.mean(-2, dtype=jnp.float32)
 
 
-def _written_out(x: jax.Array, mode: Mode) -> jax.Array:
-    return x if mode.kernels == "plain" else barrier(x)
-
-
 def _along_time(values: jax.Array, like: jax.Array, mode: Mode) -> jax.Array:
     """The gradient of an implicit broadcast is a sum that takes a CPU half of the whole step."""
     but_time = (*range(like.ndim - 2), like.ndim - 1)
-    return jax.lax.broadcast_in_dim(_written_out(values, mode), like.shape, but_time)
+    values = values if mode.kernels == "plain" else barrier(values)
+    return jax.lax.broadcast_in_dim(values, like.shape, but_time)
 
 
 class _Gate(nnx.Module):
@@ -50,14 +47,12 @@ class APReLU(nnx.Module):
         self.norm = BatchNorm(channels)
 
     def __call__(self, x: jax.Array, mode: Mode = PLAIN) -> jax.Array:
-        x = _written_out(x, mode)
-        negative = jnp.where(x < 0, x, 0)
-        below = _over_time(negative)
-        summary = jnp.concatenate([below, _over_time(x) - below], -1)
+        above = _over_time(jax.nn.relu(x))
+        summary = jnp.concatenate([_over_time(x) - above, above], -1)
         slopes = jax.nn.sigmoid(self.norm(self.gate(summary, mode), mode))
         if self.sows:
             self.sow(nnx.Intermediate, "slopes", slopes)
-        return x + _along_time(slopes - 1, x, mode) * negative
+        return jnp.where(x > 0, x, _along_time(slopes, x, mode) * x)
 
 
 class Shrinkage(nnx.Module):
