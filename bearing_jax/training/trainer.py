@@ -178,18 +178,18 @@ def _forward(
     axis_name: str | None,
 ) -> tuple[list[Outputs], Arrays]:
     """Batch norm learns from each domain apart, from the source alone, or from both as one."""
-    if method.target_statistics:
+    if method.target_statistics or len(inputs) == 1:
         outputs, statistics = network.train(weights, key, inputs, mode, axis_name)
     elif method.source_statistics:
         outputs, statistics = network.train(weights, key, inputs[:1], mode, axis_name)
         stored = weights._replace(statistics=jax.lax.stop_gradient(statistics))
-        outputs += [network.predict(stored, target, mode) for target in inputs[1:]]
+        outputs += [network.predict(stored, inputs[1], mode)]
     else:
         (both,), statistics = network.train(
             weights, key, [jnp.concatenate(inputs)], mode, axis_name
         )
-        ends = [len(each) for each in inputs[:-1]]
-        outputs = list(map(Outputs, jnp.split(both.logits, ends), jnp.split(both.features, ends)))
+        halves = (jnp.split(each, [len(inputs[0])]) for each in both)
+        outputs = [Outputs(*each) for each in zip(*halves, strict=True)]
     return _gathered(outputs, axis_name), statistics
 
 

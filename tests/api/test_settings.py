@@ -45,9 +45,10 @@ def rigs(tmp_path):
 def test_an_unknown_class_is_scored_and_diagnosed_as_uncertain(method, confidence, tmp_path):
     config = config_for(method)
     config.min_confidence, config.train.epochs = confidence, 20
-    config.compare_source_only, source, config.seed = True, tiny_recordings(0), 3
+    config.compare_source_only, source = True, tiny_recordings(0)
     if method == "osbp":
-        config.loss.boundary = 0.3  # At 0.5, so small a task leaves the unknown's side to luck.
+        # At a boundary of 0.5, so small a task leaves the unknown's side to luck.
+        config.loss.boundary, config.seed = 0.3, 3
     # OSBP takes what is unlike every class, and a threshold what lies between two.
     signal = tone("outer", 60) if method == "osbp" else tone("inner", 1) + tone("outer", 1)
     other = Recording(signal, RATE, "other", name="other")

@@ -231,7 +231,7 @@ def test_the_library_imports_no_data_or_config_and_changes_no_setting():
     """
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True)
     library = {"training", "methods", "models", "losses"}
-    assert set(printed.split()) == library | {"backend", "hyperparameters", "errors"}
+    assert set(printed.split()) == library | {"backend", "barrier", "hyperparameters", "errors"}
 
 
 def test_with_source_statistics_the_target_shapes_no_weight_and_no_statistic():
