@@ -16,8 +16,9 @@ EVERY = pytest.mark.parametrize("name", NETWORKS)
 X, DIRECTION = np.random.default_rng(0).standard_normal((2, 6, 64), "f4")
 
 
-def pure(name, **options):
-    return Network(lambda rngs: NETWORKS[name](3, width=2, rngs=rngs, **options))
+def pure(name, width=2, **options):
+    """The CPU convolves by products only above four channels."""
+    return Network(lambda rngs: NETWORKS[name](3, width=width, rngs=rngs, **options))
 
 
 def drawn(network):
@@ -97,7 +98,7 @@ def test_second_derivatives_in_both_modes_at_both_precisions(name):
 
 @pytest.mark.parametrize("name", ["attenresnet18", "iarsn"])
 def test_the_fast_kernels_give_the_plain_gradient(name):
-    network = pure(name)
+    network = pure(name, width=4)
     plain, fast = (
         quickly(jax.value_and_grad(training_loss(network, mode), (0, 1)))(X, drawn(network))
         for mode in (Mode(), Mode.fastest("float32"))
@@ -116,7 +117,7 @@ def test_training_passes_have_the_curvature_of_finite_differences():
 
 
 def test_the_cpu_s_float32_kernels_give_the_plain_penalty_gradient():
-    network = pure("cnn")
+    network = pure("cnn", width=4)
 
     def penalty_gradient(mode):
         gradient = jax.grad(training_loss(network, mode))
@@ -126,7 +127,7 @@ def test_the_cpu_s_float32_kernels_give_the_plain_penalty_gradient():
 
 
 def test_the_cpu_s_bfloat16_kernels_refuse_a_second_derivative():
-    network = pure("cnn")
+    network = pure("cnn", width=4)
     gradient = jax.grad(training_loss(network, Mode("bfloat16", "cpu")))
     with pytest.raises(InputError, match="no further derivative"):
         jax.eval_shape(jax.grad(lambda w: jnp.square(gradient(X, w)).sum()), network.shapes)
