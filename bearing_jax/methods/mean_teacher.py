@@ -9,7 +9,7 @@ import optax
 
 from bearing_jax.hyperparameters import Hyperparameters
 from bearing_jax.methods.method import Batch, Method, Metrics, hyperparameters, require_within
-from bearing_jax.methods.terms import aligned, ramp
+from bearing_jax.methods.terms import aligned, imbalance, ramp
 from bearing_jax.models.network import Arrays, Weights
 
 
@@ -21,9 +21,8 @@ def _loss(batch: Batch, params: Any, config: Hyperparameters) -> tuple[jax.Array
     teacher = batch.network(noisy, averaged, dropout_key, first_order=True)
     gaps = jax.nn.softmax(batch.target.logits) - jax.nn.softmax(teacher.logits)
     consistency = jnp.square(gaps).sum(1).mean()
-    mean_logs = jax.nn.logsumexp(jax.nn.log_softmax(batch.target.logits), 0, 1 / len(gaps))
-    imbalance = -mean_logs.mean() - jnp.log(len(mean_logs))  # The divergence from equal shares.
-    alignment = ramp(batch, config) * (consistency + config.balance * imbalance)
+    balancing = config.balance * imbalance(batch.target.logits)
+    alignment = ramp(batch, config) * (consistency + balancing)
     return aligned(batch, config, alignment, consistency=consistency)
 
 

@@ -39,6 +39,12 @@ def row_losses(logits: jax.Array, labels: jax.Array, config: Hyperparameters) ->
     )
 
 
+def imbalance(logits: jax.Array) -> jax.Array:
+    """The divergence of the rows' mean prediction from equal class shares."""
+    mean_logs = jax.nn.logsumexp(jax.nn.log_softmax(logits), 0, 1 / len(logits))
+    return -mean_logs.mean() - jnp.log(len(mean_logs))
+
+
 def reversed_gradient(x: jax.Array, strength: jax.Array | float = 1.0) -> jax.Array:
     """The same values. What lies before them ascends a loss that what follows descends."""
     fixed = jax.lax.stop_gradient(x)

@@ -85,7 +85,7 @@ def test_the_student_is_drawn_to_a_teacher_that_is_the_mean_of_its_past():
 
 
 def test_mcd_s_classifiers_take_step_b_and_its_features_step_c():
-    method = methods.mcd(feature_steps=3)
+    method = methods.mcd(feature_steps=3, balance=0.0)
     second, _ = own_arrays(method)
 
     def discrepancy(xt, head, second):
@@ -98,6 +98,12 @@ def test_mcd_s_classifiers_take_step_b_and_its_features_step_c():
     features, *classifiers = run(method, second)[2]
     close(classifiers, quickly(jax.grad(step_b, (0, 1)))(HEAD, second))
     close(features, 3 * quickly(jax.grad(discrepancy))(XT, HEAD, second))
+
+
+def test_mcd_adds_the_divergence_from_equal_class_shares():
+    second, _ = own_arrays(methods.mcd())
+    light, heavy = (run(methods.mcd(balance=each), second)[0] for each in (0.0, 2.0))
+    close(heavy, light + 2 * entropy(np.full(3, 1 / 3), softmax(XT @ HEAD, 1).mean(0)))
 
 
 def test_mdd_s_adversary_raises_the_disparity_and_its_features_lower_it():
