@@ -4,7 +4,7 @@ import jax
 import jax.numpy as jnp
 from flax import nnx
 
-from bearing_jax.barrier import barrier
+from bearing_jax.models.kernels.averaging import along_time, mean_over_time
 from bearing_jax.models.layers import BatchNorm, Conv
 from bearing_jax.models.mode import PLAIN, Mode
 
@@ -12,17 +12,6 @@ from bearing_jax.models.mode import PLAIN, Mode
 def soft_threshold(x: jax.Array, threshold: jax.Array) -> jax.Array:
     """Moves x towards zero by the threshold, and no further."""
     return jnp.where(jnp.abs(x) > threshold, x - jnp.where(x > 0, threshold, -threshold), 0)
-
-
-def _over_time(x: jax.Array) -> jax.Array:
-    return x.mean(-2, dtype=jnp.float32)
-
-
-def _along_time(values: jax.Array, like: jax.Array, mode: Mode) -> jax.Array:
-    """The gradient of an implicit broadcast is a sum that takes a CPU half of the whole step."""
-    but_time = (*range(like.ndim - 2), like.ndim - 1)
-    values = values if mode.kernels == "plain" else barrier(values)
-    return jax.lax.broadcast_in_dim(values, like.shape, but_time)
 
 
 class _Gate(nnx.Module):
@@ -47,12 +36,12 @@ class APReLU(nnx.Module):
         self.norm = BatchNorm(channels)
 
     def __call__(self, x: jax.Array, mode: Mode = PLAIN) -> jax.Array:
-        above = _over_time(jax.nn.relu(x))
-        summary = jnp.concatenate([_over_time(x) - above, above], -1)
+        above = mean_over_time(jax.nn.relu(x), mode)
+        summary = jnp.concatenate([mean_over_time(x, mode) - above, above], -1)
         slopes = jax.nn.sigmoid(self.norm(self.gate(summary, mode), mode))
         if self.sows:
             self.sow(nnx.Intermediate, "slopes", slopes)
-        return jnp.where(x > 0, x, _along_time(slopes, x, mode) * x)
+        return jnp.where(x > 0, x, along_time(slopes, x.shape[-2], mode) * x)
 
 
 class Shrinkage(nnx.Module):
@@ -64,12 +53,12 @@ class Shrinkage(nnx.Module):
         self.gate = _Gate(channels, channels, rngs, bias=True)
 
     def __call__(self, x: jax.Array, mode: Mode = PLAIN) -> jax.Array:
-        level = _over_time(jnp.abs(x))
+        level = mean_over_time(jnp.abs(x), mode)
         thresholds = level * jax.nn.sigmoid(self.gate(level, mode))
         if self.sows:
             self.sow(nnx.Intermediate, "thresholds", thresholds)
             self.sow(nnx.Intermediate, "levels", level)
-        return soft_threshold(x, _along_time(thresholds, x, mode))
+        return soft_threshold(x, along_time(thresholds, x.shape[-2], mode))
 
 
 class ShrinkageUnit(nnx.Module):

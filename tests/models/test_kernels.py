@@ -10,6 +10,7 @@ import pytest
 from bearing_jax.backend import Backend
 from bearing_jax.models import Mode
 from bearing_jax.models.kernels.attention import attend
+from bearing_jax.models.kernels.averaging import along_time, mean_over_time
 from bearing_jax.models.kernels.convolution import convolve
 from bearing_jax.models.kernels.masks import keep_mask
 from bearing_jax.models.kernels.memory import as_float, in_chunks, pack
@@ -90,6 +91,16 @@ def test_max_pool(length):
 
     for mode in (Mode(), Mode.fastest()):
         assert_same(functools.partial(max_pool, mode=mode), reference, [(2, length, 3)])
+
+
+@pytest.mark.parametrize("length", [3, 16, 21])
+def test_a_mean_over_time_and_its_way_back(length):
+    mode = Mode.fastest()
+    assert_same(
+        lambda x: x * along_time(mean_over_time(x, mode), length, mode),
+        lambda x: x * x.mean(-2, keepdims=True),
+        [(2, 3, length, 5)],
+    )
 
 
 def test_a_tie_in_a_pool_passes_its_gradient_on_once():
