@@ -17,13 +17,17 @@ from pathlib import Path
 import numpy as np
 
 ROOT = Path(__file__).resolve().parents[1]
+CURVES = "metrics.jsonl"
 ON_CWRU = ("quick_cwru", "iarsn_cwru")
-# Progress shows after a call, so the first call is made a single step: one short epoch.
-_ONE_STEP = ("--config.train.epochs=1", "--config.data.hop=4500")
+# The first call is made a single step, by an epoch so short and a checkpoint after it.
+_ONE_STEP = (
+    *("--config.data.hop=4500", "--config.train.checkpoint_every=1"),
+    "--config.train.eval_every=0",
+)
 
 
-def seconds(checkout: Path, folder: str, *arguments: str, until: str | None = None) -> float:
-    """To the end of the command, or to the first line of its progress that holds `until`."""
+def seconds(checkout: Path, folder: str, *arguments: str, until: Path | None = None) -> float:
+    """To the end of the command, or until it has written into that file."""
     started = time.perf_counter()
     with subprocess.Popen(
         [sys.executable, checkout / "launch.py", *arguments],
@@ -33,14 +37,14 @@ def seconds(checkout: Path, folder: str, *arguments: str, until: str | None = No
         stderr=subprocess.PIPE,
         text=True,
     ) as process:
-        lines = []
-        for line in process.stderr:
-            lines.append(line)
-            if until and until in line:
+        while until and process.poll() is None:
+            if until.exists() and until.stat().st_size:
                 process.kill()
                 return time.perf_counter() - started
+            time.sleep(0.01)
+        _, errors = process.communicate()
     if process.returncode or until:
-        raise SystemExit("".join(lines))
+        raise SystemExit(errors)
     return time.perf_counter() - started
 
 
@@ -66,12 +70,16 @@ def _short_commands(checkout: Path, folder: str) -> dict[str, float]:
     starts = [
         {
             "filled cache, to the first step, s": seconds(
-                checkout, folder, *_ONE_STEP, f"--workdir={start}", until="step 1 of"
+                checkout,
+                folder,
+                *_ONE_STEP,
+                f"--workdir={start}",
+                until=Path(folder, start, CURVES),
             ),
             "`diagnose` 10 s with its model, s": seconds(checkout, folder, *diagnose),
             "`--help`, s": seconds(checkout, folder, "--help"),
         }
-        for start in range(2)
+        for start in ("cold", "warm")
     ]
     return starts[-1]
 

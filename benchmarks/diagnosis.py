@@ -27,7 +27,7 @@ from bearing_jax.diagnosis.bundled import CLASSES, without_rig
 from bearing_jax.diagnosis.judge import judge
 from bearing_jax.diagnosis.measurement import measure
 from bearing_jax.diagnosis.verdict import Verdict
-from bearing_jax.dsp.angle import Course, by_angle, course_of
+from bearing_jax.dsp.angle import SpeedCourse, by_angle, course_of
 from bearing_jax.physics.bearings import BEARINGS
 from bearing_jax.physics.interference import KINDS, Site, add_white_noise
 from bearing_jax.physics.kinematics import FAULTS, fault_orders
@@ -134,7 +134,7 @@ def run_up(site: Site, rng: np.random.Generator) -> tuple[np.ndarray, Tachometer
     samples, rate = len(site.signal), site.sample_rate
     progress = np.linspace(0, 1, 200)
     course = course_of(progress * samples / rate, 0.65 + 0.7 * progress, samples / rate)
-    signal = by_angle(site.signal, rate, Course(course.steady, course.seconds), 0, samples)
+    signal = by_angle(site.signal, rate, SpeedCourse(course.steady, course.seconds), 0, samples)
     turns = site.shaft_hz * np.interp(np.arange(samples) / rate, *course) + rng.random()
     return signal, Tachometer((turns % 1 < 0.1) + rng.normal(0, 0.02, samples), rate)
 

@@ -15,10 +15,11 @@ from pathlib import Path
 
 import numpy as np
 from absl import flags
+from scipy.special import softmax
 
 import bearing_jax
 from bearing_jax import Config, Recording
-from bearing_jax.diagnosis.trained import window_probabilities
+from bearing_jax.diagnosis.trained import window_logits
 from bearing_jax.runs.evaluation import score
 from benchmarks.diagnosis import RIGS, read_rigs
 
@@ -43,10 +44,10 @@ def names_given(
         with tempfile.TemporaryDirectory() as workdir:
             bearing_jax.train(config, source=source, target=seen, workdir=workdir, figure=False)
             model = bearing_jax.load_model(workdir)
-        outputs = [window_probabilities(model, each) for each in judged]
+        outputs = [window_logits(model, each) for each in judged]
         for network in model.classifiers:
-            likeliest = [model.classes[each[network].mean(0).argmax()] for each in outputs]
-            names[f"{network} network"] = likeliest
+            shares = (softmax(each[network], 1).mean(0) for each in outputs)
+            names[f"{network} network"] = [model.classes[each.argmax()] for each in shares]
         names[f"{method} verdict"] = [each.verdict for each in bearing_jax.diagnose(judged, model)]
     return names
 

@@ -1,4 +1,4 @@
-"""A task small enough to train in seconds. Tests share it, and so share its compiled step."""
+"""A task and a network small enough to train in seconds. Tests share their compiled step."""
 
 import json
 import subprocess
@@ -27,7 +27,7 @@ def tiny_config():
     return Config(
         name="tiny",
         data=DataConfig(window=256, hop=128),
-        model=ModelConfig(width=8),
+        model=ModelConfig("cnn", width=8),
         loss=LossConfig(warmup=0.25),
         train=TrainConfig(
             epochs=6, batch_size=16, learning_rate=3e-3, eval_every=1, checkpoint_every=1

@@ -1,4 +1,4 @@
-"""The main claim on real recordings, on the short schedule."""
+"""The main claim on real recordings, on a short schedule and short windows."""
 
 import csv
 
@@ -11,6 +11,9 @@ def test_a_model_adapted_to_2_hp_names_the_3_hp_records(data_dir, tmp_path):
         "--config=configs/attenresnet_cwru.py",
         f"--data_dir={data_dir}",
         f"--workdir={tmp_path}",
+        "--config.data.window=1200",
+        "--config.compare_source_only=false",
+        "--nofigure",
         "--config.train.batch_size=32",
         "--config.train.epochs=8",
         "--config.train.learning_rate=1e-3",

@@ -14,7 +14,7 @@ from bearing_jax.data.recording import Recording
 from bearing_jax.diagnosis.admission import admit
 from bearing_jax.diagnosis.export import (
     TOLERANCE,
-    Function,
+    Exportable,
     bundled_function,
     difference,
     is_export,
@@ -96,7 +96,7 @@ def export(
     return Export(str(path), list(classes), rate, length, is_fixed, found)
 
 
-def _trained(model: PathLike | Model, hints: Hints, samples: int | None) -> Function:
+def _trained(model: PathLike | Model, hints: Hints, samples: int | None) -> Exportable:
     if hints.bearings or (hints.rpm, hints.rpm_range, samples) != (None, None, None):
         raise InputError(
             "A trained model's function takes any length, and uses no speed or bearing. "
@@ -111,7 +111,7 @@ def _trained(model: PathLike | Model, hints: Hints, samples: int | None) -> Func
     return network_function(model, rate)
 
 
-def _bundled(hints: Hints, samples: int | None) -> Function:
+def _bundled(hints: Hints, samples: int | None) -> Exportable:
     rate, rpm, orders = hints.sample_rate, hints.rpm, hints.orders
     if not (rate and rpm and orders) or len(hints.bearings) > 1:
         raise InputError(

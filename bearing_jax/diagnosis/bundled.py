@@ -16,23 +16,23 @@ from bearing_jax.physics.kinematics import FAULTS
 
 CLASSES = ("normal", *FAULTS)
 WEIGHTS_FILE = Path(__file__).with_name("bundled.npz")
-Weights = dict[str, np.ndarray]
+Coefficients = dict[str, np.ndarray]
 """By `left_out` rig: the `slopes` (rig, question, feature) and `intercepts` (rig, question)."""
 
 
 @functools.cache
-def load_weights() -> Weights:
+def load_weights() -> Coefficients:
     with np.load(WEIGHTS_FILE, allow_pickle=False) as stored:
         return dict(stored)
 
 
-def without_rig(rig: str, weights: Weights | None = None) -> Weights:
+def without_rig(rig: str, weights: Coefficients | None = None) -> Coefficients:
     """The one pair that was fitted without a rig."""
     weights = weights or load_weights()
     return {name: each[weights["left_out"] == rig] for name, each in weights.items()}
 
 
-def answers(features: Array, weights: Weights | None = None) -> Array:
+def answers(features: Array, weights: Coefficients | None = None) -> Array:
     """For one comb: the probability that it is damage, and that it then fits the fault."""
     xp, weights = features.__array_namespace__(), weights or load_weights()
     logits = features @ weights["slopes"].mean(0).T + weights["intercepts"].mean(0)

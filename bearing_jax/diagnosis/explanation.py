@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bearing_jax.diagnosis import limits
-from bearing_jax.diagnosis.bundled import Weights, answers
+from bearing_jax.diagnosis.bundled import Coefficients, answers
 from bearing_jax.diagnosis.combs import Cause, Comb, Sorter
 from bearing_jax.diagnosis.features import Features, comb_features
 from bearing_jax.diagnosis.humps import hump_within
@@ -67,7 +67,7 @@ class Explanation:
 
 
 def explain(
-    measurement: Measurement, bearings: Sequence[Bearing], weights: Weights | None = None
+    measurement: Measurement, bearings: Sequence[Bearing], weights: Coefficients | None = None
 ) -> Explanation:
     """With no `bearings`, any common one may be there. `weights` replace the bundled model's."""
     families: list[Family] = []
@@ -94,7 +94,7 @@ def _rank(family: Family) -> tuple[float, float]:
     return min(family.probability, limits.NAMED), family.weight
 
 
-def _weighed(family: Family, weights: Weights | None) -> Family:
+def _weighed(family: Family, weights: Coefficients | None) -> Family:
     assert family.features
     is_damage, fits = answers(np.array(family.features), weights)
     # Without a geometry, `_guess` has said how it fits.

@@ -10,11 +10,11 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from bearing_jax.data.recording import Recording
+from bearing_jax.data.recording import UNCERTAIN, Recording
 from bearing_jax.data.windows import cover_count, cover_start
 from bearing_jax.diagnosis.bundled import CLASSES
 from bearing_jax.diagnosis.portable import signal_probabilities
-from bearing_jax.diagnosis.trained import window_probabilities
+from bearing_jax.diagnosis.trained import window_logits
 from bearing_jax.dsp.resample import resampled_at, resampled_length, resampler
 from bearing_jax.models.inputs import network_input
 from bearing_jax.models.mode import PLAIN, Mode
@@ -33,7 +33,7 @@ _CHECKED_WINDOWS = 2.6
 _NEGLIGIBLE = 1e-30
 
 
-class Function(NamedTuple):
+class Exportable(NamedTuple):
     """From a signal at one sample rate to the probability of each class, in two forms."""
 
     classes: tuple[str, ...]
@@ -47,10 +47,16 @@ class Function(NamedTuple):
     """The same without the export: for a trained model, what `diagnose` computes."""
 
 
-def network_function(model: "Model", sample_rate: float) -> Function:
+def network_function(model: "Model", sample_rate: float) -> Exportable:
     """The mean probabilities of the model's first network, over the windows that cover a signal."""
     steps, (name, first) = model.preprocessing, next(iter(model.classifiers.items()))
     plan = resampler(sample_rate, steps.sample_rate, steps.band_limit)
+    classes = (*model.classes, UNCERTAIN) if model.rejection.can_reject else model.classes
+
+    def shares(logits: jax.Array) -> jax.Array:
+        """For each window. One that the network rejects counts wholly as uncertain."""
+        rejected = model.rejection.rejects(logits)[:, None]
+        return jnp.hstack([jax.nn.softmax(logits) * ~rejected, rejected])[:, : len(classes)]
 
     def traced(signal: jax.Array) -> jax.Array:
         weights = first.host_weights()
@@ -63,22 +69,25 @@ def network_function(model: "Model", sample_rate: float) -> Function:
             outputs = first.network.predict(
                 weights, network_input(window[None], first.input), PLAIN
             )
-            return total + jax.nn.softmax(outputs.logits[0])
+            return total + shares(outputs.logits)[0]
 
         count = cover_count(samples, steps.window)
-        total = jax.lax.fori_loop(0, count, add_window, jnp.zeros(len(model.classes), jnp.float32))
+        total = jax.lax.fori_loop(0, count, add_window, jnp.zeros(len(classes), jnp.float32))
         return total / count.astype(jnp.float32)
 
     def live(signal: np.ndarray) -> np.ndarray:
         exact = first._replace(mode=Mode.fastest("float32"))
         alone = dataclasses.replace(model, classifiers={name: exact})
-        return window_probabilities(alone, Recording(signal, sample_rate))[name].mean(0)
+        logits = window_logits(alone, Recording(signal, sample_rate))[name]
+        return np.asarray(shares(jnp.asarray(logits))).mean(0)
 
     least = math.ceil(steps.window * sample_rate / steps.sample_rate - 1e-6)
-    return Function(model.classes, sample_rate, least, False, traced, live)
+    return Exportable(classes, sample_rate, least, False, traced, live)
 
 
-def bundled_function(sample_rate: float, rpm: float, orders: FaultOrders, samples: int) -> Function:
+def bundled_function(
+    sample_rate: float, rpm: float, orders: FaultOrders, samples: int
+) -> Exportable:
     """The bundled model's probabilities for one machine. Its spectra depend on the length."""
 
     def traced(signal: jax.Array) -> jax.Array:
@@ -88,10 +97,10 @@ def bundled_function(sample_rate: float, rpm: float, orders: FaultOrders, sample
         level = signal - signal.mean(dtype=np.float64)
         return signal_probabilities(np.float32(level / level.std()), sample_rate, rpm, orders)
 
-    return Function(CLASSES, sample_rate, samples, True, traced, live)
+    return Exportable(CLASSES, sample_rate, samples, True, traced, live)
 
 
-def serialize(function: Function) -> bytes:
+def serialize(function: Exportable) -> bytes:
     """The classes travel as the keys of the result, and the sample rate in the function's name."""
 
     def probabilities(signal: jax.Array) -> dict[str, jax.Array]:
@@ -110,7 +119,7 @@ def serialize(function: Function) -> bytes:
         return bytes(export(jax.ShapeDtypeStruct(shape, jnp.float32)).serialize())
 
 
-def difference(serialized: bytes, function: Function) -> float:
+def difference(serialized: bytes, function: Exportable) -> float:
     """From the live model, on test signals: the most by which the log of a probability differs."""
     call = jax.jit(jax.export.deserialize(bytearray(serialized)).call)
     pairs = []

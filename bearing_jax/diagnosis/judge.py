@@ -11,7 +11,7 @@ from bearing_jax.data.recording import UNUSABLE, Recording
 from bearing_jax.diagnosis import limits, rules
 from bearing_jax.diagnosis.admission import admit
 from bearing_jax.diagnosis.baseline import compare
-from bearing_jax.diagnosis.bundled import Weights
+from bearing_jax.diagnosis.bundled import Coefficients
 from bearing_jax.diagnosis.evidence import gather_evidence
 from bearing_jax.diagnosis.explanation import explain
 from bearing_jax.diagnosis.familiar import most_familiar, with_known_facts
@@ -38,7 +38,7 @@ def judge(
     recording: Recording,
     baseline: Sequence[Measurement] = (),
     baseline_notes: Sequence[Reason] = (),
-    weights: Weights | None = None,
+    weights: Coefficients | None = None,
 ) -> Finding:
     """By the bundled model if `model` is None. `weights` replace its own."""
     usable, problems, notes = admit(recording, model.preprocessing if model else None)

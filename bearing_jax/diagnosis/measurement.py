@@ -10,12 +10,12 @@ from bearing_jax.diagnosis import limits
 from bearing_jax.diagnosis.shaft import has_narrow_line
 from bearing_jax.diagnosis.spectra import Spectra, measure_spectra
 from bearing_jax.diagnosis.speed import Speed, SpeedSource, Statement, about, settle, stated
-from bearing_jax.dsp.angle import Course
+from bearing_jax.dsp.angle import SpeedCourse
 from bearing_jax.dsp.band import filled_hz, floor_share, unfiltered_hz
 from bearing_jax.dsp.lines import pick
 from bearing_jax.dsp.lock import slips
 from bearing_jax.dsp.profile import Lifeless, Profile, profile
-from bearing_jax.dsp.tachometer import Reading, read_tachometer
+from bearing_jax.dsp.tachometer import TachometerReading, read_tachometer
 from bearing_jax.dsp.tracking import Tracking, follow
 from bearing_jax.physics.kinematics import FAULTS, FaultOrders
 
@@ -87,7 +87,7 @@ def measure(recording: Recording) -> Measurement:
     return measured
 
 
-def _measure(recording: Recording, reading: Reading | None) -> Measurement:
+def _measure(recording: Recording, reading: TachometerReading | None) -> Measurement:
     channels, known = recording.channels, stated(recording)
     seconds = len(recording.signal) / recording.sample_rate
     course, is_lost = reading.course if reading else None, False
@@ -115,7 +115,7 @@ def _measure(recording: Recording, reading: Reading | None) -> Measurement:
 
 
 def _along(
-    course: Course | None, recording: Recording, known: Statement
+    course: SpeedCourse | None, recording: Recording, known: Statement
 ) -> tuple[Speed, list[Spectra]]:
     """The speed and each channel's spectra, if the speed ran that course or else was steady."""
     slowest, fastest = np.percentile(course.pace(), [2, 98]) if course else np.ones(2)
@@ -161,7 +161,7 @@ def _followed(channels: tuple[Recording, ...], known: Statement) -> Tracking:
 
 
 def _slipping(
-    channel: Recording, spectra: Spectra, course: Course | None, shaft_hz: float
+    channel: Recording, spectra: Spectra, course: SpeedCourse | None, shaft_hz: float
 ) -> int | None:
     lines = spectra.lines
     hertz = shaft_hz * _WHOLE_ORDERS[:, None] * np.arange(1, 4)

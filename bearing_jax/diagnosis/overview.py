@@ -14,7 +14,7 @@ _LOW_HZ = 1000.0
 _LEAST_BINS = 16
 
 
-class Spectra(NamedTuple):
+class PlottedSpectra(NamedTuple):
     hertz: np.ndarray
     decibels: np.ndarray
     low_hertz: np.ndarray
@@ -27,7 +27,7 @@ class Spectra(NamedTuple):
 class Overview(NamedTuple):
     channel: Recording
     """The one behind the verdict."""
-    spectra: Spectra | None
+    spectra: PlottedSpectra | None
 
 
 def overview(finding: Finding) -> Overview | None:
@@ -44,7 +44,7 @@ def overview(finding: Finding) -> Overview | None:
     return Overview(channel, _spectra(channel, finding.verdict.rpm or channel.rpm, lowest_hz))
 
 
-def _spectra(channel: Recording, rpm: float | None, lowest_hz: float) -> Spectra | None:
+def _spectra(channel: Recording, rpm: float | None, lowest_hz: float) -> PlottedSpectra | None:
     """Scaled so that a line's height is its RMS."""
     if not is_signal(channel.signal, channel.sample_rate):
         return None
@@ -58,7 +58,7 @@ def _spectra(channel: Recording, rpm: float | None, lowest_hz: float) -> Spectra
     top = min(_LOW_ORDERS * rpm / 60, _LOW_HZ) if rpm else _LOW_HZ
     low_power = low.power[: max(int(top / low.resolution) + 1, _LEAST_BINS)]
     floor = 1e-14 * spectrum.power.max() + 1e-300
-    return Spectra(
+    return PlottedSpectra(
         hertz=spectrum.hertz,
         decibels=10 * np.log10(NOISE_BINS * spectrum.power + floor),
         low_hertz=low.hertz[: len(low_power)],

@@ -13,7 +13,7 @@ import scipy.optimize
 from scipy.special import expit, log_expit
 
 from bearing_jax.data.names import conditions_in
-from bearing_jax.diagnosis.bundled import WEIGHTS_FILE, Weights
+from bearing_jax.diagnosis.bundled import WEIGHTS_FILE, Coefficients
 from bearing_jax.diagnosis.explanation import Family, candidates
 from bearing_jax.diagnosis.features import VISIBLE, Features
 from bearing_jax.diagnosis.lessons import RIGS, Lesson, Source, lessons
@@ -60,7 +60,7 @@ def gather_examples(taught: Iterable[Lesson]) -> list[Example]:
     return [example for each in found for example in examples_of(*each)]
 
 
-def fit(examples: list[Example], sources: Collection[Source] = tuple(Source)) -> Weights:
+def fit(examples: list[Example], sources: Collection[Source] = tuple(Source)) -> Coefficients:
     """One pair of regressions for each rig, which sees none of that rig's recordings."""
     used = ([each for each in examples if each.source in sources and each.rig != r] for r in RIGS)
     pairs = np.array([_fit_pair(each) for each in used], np.float32)

@@ -1,9 +1,6 @@
 """When a trained network takes a window for none of the classes that it knows."""
 
-from typing import NamedTuple
-
-import numpy as np
-from scipy.special import softmax
+from typing import Any, NamedTuple
 
 
 class Rejection(NamedTuple):
@@ -16,7 +13,8 @@ class Rejection(NamedTuple):
     def can_reject(self) -> bool:
         return self.open_set or self.min_confidence > 0
 
-    def rejects(self, logits: np.ndarray) -> np.ndarray:
-        """For each row of (windows, classes)."""
-        is_unsure = softmax(logits.astype(float), 1).max(1) < self.min_confidence
-        return is_unsure | (self.open_set & (logits.max(1) < 0))
+    def rejects(self, logits: Any) -> Any:
+        """For each row of (windows, classes), in NumPy or in JAX."""
+        greatest = logits.max(1)
+        confidence = 1 / logits.__array_namespace__().exp(logits - greatest[:, None]).sum(1)
+        return (confidence < self.min_confidence) | (self.open_set & (greatest < 0))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.fft
 
-from bearing_jax.dsp.angle import Course, by_angle
+from bearing_jax.dsp.angle import SpeedCourse, by_angle
 from bearing_jax.dsp.envelopes import (
     POINTS_PER_BIN,
     Band,
@@ -53,7 +53,11 @@ class Spectra:
 
 
 def measure_spectra(
-    signal: np.ndarray, sample_rate: float, course: Course | None, shaft_hz: float, top_hz: float
+    signal: np.ndarray,
+    sample_rate: float,
+    course: SpeedCourse | None,
+    shaft_hz: float,
+    top_hz: float,
 ) -> Spectra:
     """At the mean speed, if it ran a `course`. `shaft_hz` need only be about right."""
     longest = min(_SEGMENT_TURNS / shaft_hz * sample_rate, MAX_SEGMENT)

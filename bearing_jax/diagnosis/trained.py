@@ -43,10 +43,6 @@ def window_logits(model: "Model", recording: Recording) -> dict[str, np.ndarray]
     return {name: np.concatenate(each, dtype=float) for name, each in logits.items()}
 
 
-def window_probabilities(model: "Model", recording: Recording) -> dict[str, np.ndarray]:
-    return {name: softmax(each, 1) for name, each in window_logits(model, recording).items()}
-
-
 @dataclass(frozen=True, eq=False)
 class Opinion:
     """What the networks say of a recording, beside what its impacts say."""

@@ -9,7 +9,7 @@ _OVERSAMPLING = 4
 """Before straight lines join the samples. They then lose under 5% at half the sample rate."""
 
 
-class Course(NamedTuple):
+class SpeedCourse(NamedTuple):
     """How a shaft's speed runs through a recording, without saying what it is."""
 
     seconds: np.ndarray
@@ -22,15 +22,15 @@ class Course(NamedTuple):
         return np.diff(self.steady) / np.diff(self.seconds)
 
 
-def course_of(seconds: np.ndarray, speed: np.ndarray, duration: float) -> Course:
+def course_of(seconds: np.ndarray, speed: np.ndarray, duration: float) -> SpeedCourse:
     """From the speed at some times, in any unit. Past the ends it keeps to its last value."""
     knots = np.linspace(0, duration, 4 * len(seconds) + 1)
     angle = np.r_[0, np.cumsum(np.interp((knots[1:] + knots[:-1]) / 2, seconds, speed))]
-    return Course(knots, angle * duration / angle[-1])
+    return SpeedCourse(knots, angle * duration / angle[-1])
 
 
 def by_angle(
-    signal: np.ndarray, sample_rate: float, course: Course, start: int, samples: int
+    signal: np.ndarray, sample_rate: float, course: SpeedCourse, start: int, samples: int
 ) -> np.ndarray:
     """So many samples from `start` on, as they would be at the mean speed."""
     steady = (start + np.arange(samples)) / sample_rate

@@ -7,7 +7,7 @@ still slips now and then. Pistons, vanes and teeth never do.
 import numpy as np
 import scipy.fft
 
-from bearing_jax.dsp.angle import Course
+from bearing_jax.dsp.angle import SpeedCourse
 
 _SMOOTHING_TURNS = 16
 _SLIP = 0.15
@@ -19,7 +19,7 @@ _MAX_SAMPLES = 1 << 21
 def slips(
     signal: np.ndarray,
     sample_rate: float,
-    course: Course | None,
+    course: SpeedCourse | None,
     shaft_hz: float,
     order: float,
     band: tuple[float, float],

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bearing_jax.dsp.angle import Course, course_of
+from bearing_jax.dsp.angle import SpeedCourse, course_of
 
 _MIN_PULSES = 4
 _MIN_SWING = 0.05
@@ -17,15 +17,15 @@ _FASTEST_HZ = 200
 """A speed above this, whose unit is not stated, can only be in rpm."""
 
 
-class Reading(NamedTuple):
-    course: Course
+class TachometerReading(NamedTuple):
+    course: SpeedCourse
     hertz: float | None
     """The mean speed. None for a speed channel whose unit is unknown."""
 
 
 def read_tachometer(
     values: np.ndarray, sample_rate: float | None, pulses: float, unit: str, seconds: float
-) -> Reading | None:
+) -> TachometerReading | None:
     """For a recording of so many seconds. None if it shows no turning shaft.
 
     Args:
@@ -64,7 +64,7 @@ def _edges(values: np.ndarray) -> np.ndarray:
     return rises - (after - upper) / (after - before)
 
 
-def _from_times(times: np.ndarray, pulses: float, seconds: float) -> Reading | None:
+def _from_times(times: np.ndarray, pulses: float, seconds: float) -> TachometerReading | None:
     times = np.unique(times[(times >= 0) & (times <= seconds)]).astype(float)
     if len(times) < _MIN_PULSES:
         return None
@@ -81,7 +81,9 @@ def _from_times(times: np.ndarray, pulses: float, seconds: float) -> Reading | N
     return _reading(middles[regular], 1 / gaps[regular] / pulses, seconds)
 
 
-def _from_speed(values: np.ndarray, rate: float, unit: str, seconds: float) -> Reading | None:
+def _from_speed(
+    values: np.ndarray, rate: float, unit: str, seconds: float
+) -> TachometerReading | None:
     block = -(-len(values) // _KNOTS)
     speed = np.abs(values[: len(values) // block * block].reshape(-1, block).mean(1, dtype=float))
     if not (typical := np.median(speed)) > 0:
@@ -95,6 +97,6 @@ def _from_speed(values: np.ndarray, rate: float, unit: str, seconds: float) -> R
     return reading._replace(hertz=reading.hertz / 60 if is_rpm else None)
 
 
-def _reading(times: np.ndarray, speed: np.ndarray, seconds: float) -> Reading:
+def _reading(times: np.ndarray, speed: np.ndarray, seconds: float) -> TachometerReading:
     mean = np.interp(np.linspace(0, seconds, 4 * len(times)), times, speed).mean()
-    return Reading(course_of(times, speed, seconds), float(mean))
+    return TachometerReading(course_of(times, speed, seconds), float(mean))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.fft
 
-from bearing_jax.dsp.angle import Course, course_of, read
+from bearing_jax.dsp.angle import SpeedCourse, course_of, read
 from bearing_jax.dsp.envelopes import View, faded_spectrum, noise_floor, views
 from bearing_jax.dsp.lines import WANDER
 
@@ -71,7 +71,7 @@ class _Traces(NamedTuple):
 
 
 class Tracking(NamedTuple):
-    course: Course | None = None
+    course: SpeedCourse | None = None
     """None if the speed is steady, or cannot be followed."""
     is_lost: bool = False
     """Whether the envelope has clear lines that still move, so that no spectrum shows them."""
@@ -84,7 +84,7 @@ def follow(signal: np.ndarray, sample_rate: float, shaft_hz: float) -> Tracking:
     traces = _traces(signal, sample_rate, shaft_hz)
     is_moving = _lines_move(traces, None)
     by_tone = _follow_tone(traces)
-    starts: list[Course | None] = [None, by_tone] if by_tone else [None]
+    starts: list[SpeedCourse | None] = [None, by_tone] if by_tone else [None]
     sloped = max(_focus(traces, _ramp(traces, rise)) for rise in _RAMPS[2:4])
     if is_moving or _focus(traces, None) < _STEADY * sloped:
         ramp = max((_ramp(traces, rise) for rise in _RAMPS), key=lambda each: _focus(traces, each))
@@ -106,7 +106,7 @@ def follow(signal: np.ndarray, sample_rate: float, shaft_hz: float) -> Tracking:
     return Tracking(best, _lines_move(traces, best) if best else is_moving)
 
 
-def _follow_tone(traces: _Traces) -> Course | None:
+def _follow_tone(traces: _Traces) -> SpeedCourse | None:
     """By the phase of the cleanest low tone, if there is one and it is not steady."""
     low = traces.values[0]
     if len(low) > _MAX_TONE_SAMPLES:
@@ -132,7 +132,7 @@ def _follow_tone(traces: _Traces) -> Course | None:
     return course_of((times[apart:] + times[:-apart])[:: apart // 4] / 2, speed, traces.seconds)
 
 
-def _lines_move(traces: _Traces, course: Course | None) -> bool:
+def _lines_move(traces: _Traces, course: SpeedCourse | None) -> bool:
     """Whether most frames' envelopes have a clear line, but not in the same place."""
     heights = _frames(traces, course, _FINE[-1])[1][:, 1]
     lowest = int(heights.shape[1] * _LOWEST_FAULT_ORDER * traces.shaft_hz / (traces.rate / 6))
@@ -162,7 +162,7 @@ def _traces(signal: np.ndarray, sample_rate: float, shaft_hz: float) -> _Traces:
 
 
 def _excerpts(
-    traces: _Traces, course: Course | None, starts: np.ndarray, length: int
+    traces: _Traces, course: SpeedCourse | None, starts: np.ndarray, length: int
 ) -> np.ndarray:
     """(excerpt, trace, sample), as they would be at the mean speed."""
     at = starts[:, None] + np.arange(length)
@@ -172,7 +172,7 @@ def _excerpts(
     return read(traces.values, at).swapaxes(0, 1)
 
 
-def _frames(traces: _Traces, course: Course | None, settings: _Pass) -> tuple[np.ndarray, ...]:
+def _frames(traces: _Traces, course: SpeedCourse | None, settings: _Pass) -> tuple[np.ndarray, ...]:
     """The steady time of each frame, and (frame, trace, bin): how far it is above its floor."""
     wanted = min(settings.turns / traces.shaft_hz, traces.seconds / _MIN_FRAMES)
     length = scipy.fft.next_fast_len(int(max(wanted, 4 / traces.shaft_hz) * traces.rate), real=True)
@@ -217,7 +217,7 @@ def _best_path(matches: np.ndarray, stiffness: float) -> np.ndarray:
     return at + between - len(shifts) // 2
 
 
-def _follow_changes(traces: _Traces, course: Course | None) -> Course:
+def _follow_changes(traces: _Traces, course: SpeedCourse | None) -> SpeedCourse:
     """Compares each frame with the next but one, which finds changes of any size."""
     times, heights = _frames(traces, course, _COARSE)
     patterns = _on_log_axis(heights, _COARSE.step)
@@ -227,7 +227,7 @@ def _follow_changes(traces: _Traces, course: Course | None) -> Course:
     return _corrected(traces, course, times, shifts * _COARSE.step)
 
 
-def _follow_pattern(traces: _Traces, course: Course | None, settings: _Pass) -> Course:
+def _follow_pattern(traces: _Traces, course: SpeedCourse | None, settings: _Pass) -> SpeedCourse:
     """Compares each frame with the mean of the others, so that small errors do not add up."""
     times, heights = _frames(traces, course, settings)
     patterns = _on_log_axis(heights, settings.step)
@@ -239,27 +239,27 @@ def _follow_pattern(traces: _Traces, course: Course | None, settings: _Pass) -> 
 
 
 def _corrected(
-    traces: _Traces, course: Course | None, times: np.ndarray, shifts: np.ndarray
-) -> Course:
+    traces: _Traces, course: SpeedCourse | None, times: np.ndarray, shifts: np.ndarray
+) -> SpeedCourse:
     change = course_of(times, np.exp(shifts), traces.seconds)
     if course is None:
         return change
     seconds = np.linspace(0, traces.seconds, max(len(course.seconds), len(change.seconds)))
-    return Course(seconds, np.interp(np.interp(seconds, *course), *change))
+    return SpeedCourse(seconds, np.interp(np.interp(seconds, *course), *change))
 
 
-def _ramp(traces: _Traces, rise: float) -> Course:
+def _ramp(traces: _Traces, rise: float) -> SpeedCourse:
     progress = np.linspace(0, 1, 32)
     return course_of(progress * traces.seconds, 1 + rise * (progress - 0.5), traces.seconds)
 
 
-def _focus(traces: _Traces, course: Course | None) -> float:
+def _focus(traces: _Traces, course: SpeedCourse | None) -> float:
     """How much of one pattern all the frames share."""
     pattern = _frames(traces, course, _COARSE)[1].mean(0)
     return float(np.square(np.diff(pattern[:, 2 * _LOWEST_BIN :: 2])).sum())
 
 
-def _sharpness(traces: _Traces, course: Course | None) -> float:
+def _sharpness(traces: _Traces, course: SpeedCourse | None) -> float:
     """The power of the lines over that of the noise, in spectra of 64 turns."""
     samples, parts = traces.values.shape[1], max(1, round(traces.seconds * traces.shaft_hz / 64))
     length = scipy.fft.prev_fast_len(samples // parts, real=True)

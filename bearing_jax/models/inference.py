@@ -21,7 +21,7 @@ _FEW_WINDOWS = 2
 """So few go through one at a time, rather than in a batch that is mostly padding."""
 
 
-class Windows(Protocol):
+class WindowRows(Protocol):
     """An array of shape (count, samples), or anything that gives its rows on demand."""
 
     @property
@@ -56,7 +56,7 @@ def classifier(
     return Classifier(network, mode, input, jax.device_put(vector, everywhere), mesh)
 
 
-def predict(model: Classifier, windows: Windows) -> tuple[np.ndarray, np.ndarray]:
+def predict(model: Classifier, windows: WindowRows) -> tuple[np.ndarray, np.ndarray]:
     """The logits and features of (count, samples) windows."""
     count, weights, mesh = len(windows), model.weights, model.mesh
     size = mesh.size << max((detect().inference_samples // windows.shape[1]).bit_length() - 1, 0)
@@ -73,7 +73,7 @@ def predict(model: Classifier, windows: Windows) -> tuple[np.ndarray, np.ndarray
     return logits, features
 
 
-def recompute_statistics(model: Classifier, windows: Windows) -> Weights:
+def recompute_statistics(model: Classifier, windows: WindowRows) -> Weights:
     """The weights with the batch-norm statistics of these windows, without dropout or noise."""
     if not model.network.shapes.statistics:
         return model.host_weights()

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import msgspec
 
 from bearing_jax.monitoring.baselines import Baseline, baselines_of
+from bearing_jax.monitoring.cadence import cadence_of, timing_doubts
 from bearing_jax.monitoring.course import Course, advance, begin
-from bearing_jax.monitoring.pace import pace_of, timing_doubts
 from bearing_jax.monitoring.points import Point, printable
 from bearing_jax.monitoring.reading import Reading, Visit
 from bearing_jax.monitoring.repairs import Repair, repairs_of, says_repaired
@@ -48,7 +48,7 @@ def follow_all(workdir: Workdir, left_out: dict[int, list[str]]) -> list[Followe
     baselines = baselines_of(workdir, points)
     saved = [_follow(workdir, at, each, repairs[at]) for at, each in enumerate(baselines)]
     courses = [each.course for each in saved]
-    pace = pace_of([each.trail for each in courses])
+    cadence = cadence_of([each.trail for each in courses])
     followed = []
     for at, (point, course, baseline) in enumerate(zip(points, courses, baselines, strict=True)):
         if course.latest is None and at not in left_out:
@@ -60,7 +60,7 @@ def follow_all(workdir: Workdir, left_out: dict[int, list[str]]) -> list[Followe
             notes=[] if has_ended else baseline.notes,
             left_out=left_out.get(at, []),
             repaired=since[-1] if since else None,
-            doubts=[*timing_doubts(course.trail, pace), *_doubts(saved[at], end)],
+            doubts=[*timing_doubts(course.trail, cadence), *_doubts(saved[at], end)],
         )
         names = [] if has_ended else baseline.names
         followed.append(Followed(status_of(point.name, course, context), course, names))

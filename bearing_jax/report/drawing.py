@@ -9,7 +9,7 @@ import numpy as np
 from bearing_jax.data.names import first_few
 from bearing_jax.data.recording import Recording
 from bearing_jax.diagnosis import severity_words
-from bearing_jax.diagnosis.overview import Overview, Spectra
+from bearing_jax.diagnosis.overview import Overview, PlottedSpectra
 from bearing_jax.diagnosis.severity import Severity
 from bearing_jax.diagnosis.verdict import NORMAL, Finding
 from bearing_jax.monitoring.reading import Reading
@@ -90,7 +90,7 @@ def unpacked_drawing(packed: bytes | None) -> Drawing | None:
         return None
 
 
-def _figures(channel: Recording, spectra: Spectra | None, rpm: float | None) -> list[Figure]:
+def _figures(channel: Recording, spectra: PlottedSpectra | None, rpm: float | None) -> list[Figure]:
     signal, rate, unit = channel.signal, channel.sample_rate, channel.unit or "the file's unit"
     figures = _spectrum_figures(spectra, rpm, unit) if spectra else []
     if whole := charts.waveform(signal, rate):
@@ -102,7 +102,7 @@ def _figures(channel: Recording, spectra: Spectra | None, rpm: float | None) -> 
     return figures
 
 
-def _spectrum_figures(spectra: Spectra, rpm: float | None, unit: str) -> list[Figure]:
+def _spectrum_figures(spectra: PlottedSpectra, rpm: float | None, unit: str) -> list[Figure]:
     low = Scale(0, float(spectra.low_hertz[-1]))
     marks = [Tick(low(k * rpm / 60), f"{k}x") for k in (1, 2) if rpm and k * rpm / 60 < low.high]
     title, unit_shown = (

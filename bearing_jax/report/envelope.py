@@ -19,7 +19,7 @@ _LINES = {"outer": "BPFO", "inner": "BPFI", "ball": "2 BSF"}
 _PLAIN_TOP_ORDER, _PLAIN_TOP_HZ = 20, 500
 
 
-class Comb(NamedTuple):
+class DrawnComb(NamedTuple):
     """One fault's lines."""
 
     fault: str
@@ -40,7 +40,7 @@ class Comb(NamedTuple):
 
 class Envelope(NamedTuple):
     chart: Chart
-    combs: list[Comb]
+    combs: list[DrawnComb]
     shaft_hertz: float | None
     """Without it, the axis is in Hz rather than in orders."""
 
@@ -75,7 +75,7 @@ def _marked(evidence: Evidence, explained: Explanation) -> Iterator[Family]:
                 yield each
 
 
-def _comb(family: Family, evidence: Evidence, is_named: bool, x: Scale | None) -> Comb:
+def _comb(family: Family, evidence: Evidence, is_named: bool, x: Scale | None) -> DrawnComb:
     fault = str(family.fault)
     measured = family.order if family.probability > limits.SUSPECTED else None
     order = measured or family.expected or family.order
@@ -94,7 +94,7 @@ def _comb(family: Family, evidence: Evidence, is_named: bool, x: Scale | None) -
         harmonics = [Tick(x(count * order), str(count)) for count in counts]
         sidebands = [x(at) for at in beside if spacing and 0 < at < x.high]
     hertz = order * evidence.rpm / 60
-    return Comb(
+    return DrawnComb(
         fault,
         line,
         family.expected,

@@ -1,6 +1,7 @@
 """A program as code for the devices: its first state, and the loop that scans its step."""
 
 import functools
+import threading
 from typing import Any
 
 import jax
@@ -21,6 +22,8 @@ from bearing_jax.training.trainer import TrainState
 
 STEPS_PER_CALL = 64
 _loops: Once[jax.stages.Compiled] = Once(most=32)
+_TRACING = threading.Lock()
+"""Tracing is Python, so threads that took turns at it would all begin to compile late."""
 
 
 def init_state(program: Program, seed: int, start: Weights | None = None) -> TrainState:
@@ -53,7 +56,9 @@ def take_steps(
 
 def compiled(program: Program, buffer_size: int) -> jax.stages.Compiled:
     def compile_() -> jax.stages.Compiled:
-        loop = scanned(program, buffer_size).lower().compile(detect().compiler_options)
+        with _TRACING:
+            lowered = scanned(program, buffer_size).lower()
+        loop = lowered.compile(detect().compiler_options)
         release_free_memory()  # XLA leaves most of a gigabyte.
         return loop
 

@@ -1,6 +1,7 @@
 """Scores on held-out windows. Nothing here feeds back into training."""
 
 import dataclasses
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import harmonic_mean
@@ -43,6 +44,7 @@ class Evaluation(NamedTuple):
     labels: np.ndarray
     predicted: np.ndarray
     logits: np.ndarray
+    seconds: float = 0.0
 
 
 def score(truth: np.ndarray, predicted: np.ndarray, classes: Sequence[str]) -> Score:
@@ -79,22 +81,23 @@ def evaluate(phase: Phase, weights: Weights, domain: Domain) -> Evaluation:
     windows, labels = domain.test, domain.labels_of(domain.test)
     if not len(windows):
         return Evaluation(None, np.zeros((0, 0)), labels, labels, np.zeros((0, 0)))
+    started = time.perf_counter()
     logits, features = predict(phase.classifier(weights), windows)
     known, predicted = labels != "", np.array(classes)[logits.argmax(1)]
     if phase.rejection.can_reject:
         classes = (*classes, UNCERTAIN)
         predicted = np.where(phase.rejection.rejects(logits), UNCERTAIN, predicted)
     scored = score(labels[known], predicted[known], classes) if known.any() else None
-    return Evaluation(scored, features, labels, predicted, logits)
+    return Evaluation(scored, features, labels, predicted, logits, time.perf_counter() - started)
 
 
-def rehearse(phase: Phase, weights: Weights, domain: Domain) -> None:
+def rehearse(phase: Phase, domain: Domain) -> None:
     """Has the code compiled that scoring will need, by running it on a few windows."""
     train, test = (
         dataclasses.replace(each, starts=each.starts[:_REHEARSED], pieces=each.pieces[:_REHEARSED])
         for each in (domain.train, domain.test)
     )
-    few = dataclasses.replace(domain, train=train, test=test)
+    few, weights = dataclasses.replace(domain, train=train, test=test), phase.blank_weights()
     evaluate(phase, weights, few)
     final_weights(phase, weights, few)
 

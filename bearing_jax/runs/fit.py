@@ -16,7 +16,7 @@ from bearing_jax.report.curves import curves
 from bearing_jax.runs.arrays import array_digest, load_arrays, save_arrays
 from bearing_jax.runs.checkpoints import Checkpoints
 from bearing_jax.runs.compiled import compiled, init_state, state_shapes
-from bearing_jax.runs.evaluation import evaluate, evaluate_domains, final_weights
+from bearing_jax.runs.evaluation import Evaluation, evaluate, evaluate_domains, final_weights
 from bearing_jax.runs.features import save_features, thinned
 from bearing_jax.runs.history import Row, append_history, read_history, rewind_history
 from bearing_jax.runs.loop import Stage, diverged, stages
@@ -55,6 +55,12 @@ class Job(NamedTuple):
     seed: int
     trainings: Trainings
     on_progress: Callable[[Progress], None]
+    evaluations: Once[Evaluation]
+
+    def on_target(self, phase: Phase, weights: Weights) -> Evaluation:
+        """A curve's last point is often the result too, and is then computed once."""
+        key = phase, array_digest(weights)
+        return self.evaluations.get(key, lambda: evaluate(phase, weights, self.task.target))
 
 
 def finished(phase: Phase, workdir: Path) -> Fitted | None:
@@ -65,8 +71,7 @@ def finished(phase: Phase, workdir: Path) -> Fitted | None:
             weights = load_arrays(model, shapes)
     if not devices.from_lead(weights is not None):
         return None
-    blank = jax.tree.map(lambda each: np.zeros(each.shape, each.dtype), shapes)
-    return Fitted(devices.from_lead(weights or blank), phase.sampler.steps)
+    return Fitted(devices.from_lead(weights or phase.blank_weights()), phase.sampler.steps)
 
 
 def fit(
@@ -99,7 +104,7 @@ def _shared(phase: Phase, job: Job, start: Weights | None) -> Fitted:
         for row in rows:
             row["network"] = phase.name
             row.pop("target_accuracy", None)  # It may be of other windows.
-        rows[-1] |= _accuracy(phase, job.task, fitted.weights)
+        rows[-1] |= _accuracy(phase, job, fitted.weights)
         rewind_history(job.workdir, phase.name, 0)
         append_history(job.workdir, rows)
         job.on_progress(Progress(phase.name, steps, steps, rows[-1]["loss"]))
@@ -122,7 +127,7 @@ def _train(phase: Phase, job: Job, start: Weights | None, keep_features: bool) -
         for stage in stages(phase, job.seed, state):
             weights = local_copy(stage.state.weights)
             if devices.is_lead:
-                append_history(workdir, rows := _rows(phase, job.task, stage, weights))
+                append_history(workdir, rows := _rows(phase, job, stage, weights))
                 draw(rows)
             if devices.is_lead and stage.evaluate and keep_features:
                 found = evaluate_domains(phase, weights, job.task)
@@ -138,7 +143,7 @@ def _train(phase: Phase, job: Job, start: Weights | None, keep_features: bool) -
     return Fitted(jax.device_get(weights), first, time.perf_counter() - started, memory)
 
 
-def _rows(phase: Phase, task: Task, stage: Stage, weights: Weights) -> list[Row]:
+def _rows(phase: Phase, job: Job, stage: Stage, weights: Weights) -> list[Row]:
     first, per_epoch = stage.step - len(stage.metrics["loss"]) + 1, phase.sampler.steps_per_epoch
     rows = [
         {"network": phase.name, "step": step, "epoch": step / per_epoch}
@@ -146,10 +151,10 @@ def _rows(phase: Phase, task: Task, stage: Stage, weights: Weights) -> list[Row]
         for step in range(first, stage.step + 1)
     ]
     if stage.evaluate:
-        rows[-1] |= _accuracy(phase, task, weights)
+        rows[-1] |= _accuracy(phase, job, weights)
     return rows
 
 
-def _accuracy(phase: Phase, task: Task, weights: Weights) -> Row:
-    score = evaluate(phase, weights, task.target).score
+def _accuracy(phase: Phase, job: Job, weights: Weights) -> Row:
+    score = job.on_target(phase, weights).score
     return {"target_accuracy": score.accuracy} if score else {}

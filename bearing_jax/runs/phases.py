@@ -5,6 +5,7 @@ import sys
 from dataclasses import dataclass
 from typing import Any
 
+import jax
 import numpy as np
 
 from bearing_jax.config import Config
@@ -48,6 +49,10 @@ class Phase:
         method = dataclasses.replace(self.program.method, name=name)
         program = dataclasses.replace(self.program, method=method)
         return dataclasses.replace(self, program=program, given=weights)
+
+    def blank_weights(self) -> Weights:
+        shapes = self.program.network.shapes
+        return jax.tree.map(lambda each: np.zeros(each.shape, each.dtype), shapes)
 
     def classifier(self, weights: Weights) -> Classifier:
         program, local = self.program, self.devices.local

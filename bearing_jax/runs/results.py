@@ -1,6 +1,5 @@
 """Scores a finished run, and writes its result and figure."""
 
-import time
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from bearing_jax.data.task import Task
 from bearing_jax.files import replacing, write_json
 from bearing_jax.runs.evaluation import Evaluation, evaluate, final_weights
 from bearing_jax.runs.features import FEATURES_FOLDER, read_features, thinned
-from bearing_jax.runs.fit import Fitted
+from bearing_jax.runs.fit import Fitted, Job
 from bearing_jax.runs.history import read_history, sort_history
 from bearing_jax.runs.label_free import label_free_scores
 from bearing_jax.runs.phases import Phase
@@ -22,30 +21,44 @@ _EPOCHS_DRAWN = 6
 
 
 def conclude(
-    workdir: Path,
-    record: Record,
-    task: Task,
-    chain: list[Phase],
-    fitted: dict[Phase, Fitted],
-    figure: bool,
+    job: Job, record: Record, chain: list[Phase], fitted: dict[Phase, Fitted], figure: bool
 ) -> dict[str, Any]:
     """The last phase of `chain` is the run's own. The others of `fitted` are scored beside it."""
-    own, started = chain[-1], time.perf_counter()
-    method, weights = own.program.method, fitted[own].weights
-    domains = {"target": evaluate(own, weights, task.target)}
-    scoring_seconds = time.perf_counter() - started
+    own, task, workdir = chain[-1], job.task, job.workdir
+    weights = fitted[own].weights
+    domains = {"target": job.on_target(own, weights)}
     if own.classes == task.classes:
         domains["source"] = evaluate(own, final_weights(own, weights, task.source), task.source)
     beside = {
-        other.name: evaluate(other, each.weights, task.target)
+        other.name: job.on_target(other, each.weights)
         for other, each in fitted.items()
         if other is not own and set(other.classes) & set(own.classes)  # Else it would score zero.
     }
+    result = _result(job, record, chain, fitted, domains, beside)
+    trained = any(each.step_bytes for each in fitted.values())  # A finished run's files are kept.
+    if trained:
+        sort_history(workdir, [each.name for each in fitted])
+    if trained or not (workdir / RESULT_FILE).exists():
+        write_json(workdir / RESULT_FILE, result)
+    if figure and (trained or not (workdir / FIGURE_FILE).exists()):
+        _draw(workdir, result, domains)
+    return result
+
+
+def _result(
+    job: Job,
+    record: Record,
+    chain: list[Phase],
+    fitted: dict[Phase, Fitted],
+    domains: dict[str, Evaluation],
+    beside: dict[str, Evaluation],
+) -> dict[str, Any]:
+    own, task, method = chain[-1], job.task, chain[-1].program.method
     labelled = [e.sampler.source for e in chain if e.program.method.fine_tunes]
     notes = [*task.notes, *_unknown_classes(task, own)]
     if method.adapts and not record.extras:
         notes += _disagreements(domains["target"], beside)
-    result = {
+    return {
         "method": method.name,
         "seed": record.config.seed,
         "simulated": record.simulated,
@@ -68,19 +81,11 @@ def conclude(
         "platform": detect().platform,
         "precision": own.program.mode.precision,
         "seconds": round(sum(each.seconds for each in fitted.values()), 2),
-        "scoring_seconds": round(scoring_seconds, 3),
+        "scoring_seconds": round(domains["target"].seconds, 3),
         "step_bytes": max(fitted[each].step_bytes for each in chain) or None,
         "notes": notes,
-        "workdir": str(workdir),
+        "workdir": str(job.workdir),
     }
-    trained = any(each.step_bytes for each in fitted.values())  # A finished run's files are kept.
-    if trained:
-        sort_history(workdir, [each.name for each in fitted])
-    if trained or not (workdir / RESULT_FILE).exists():
-        write_json(workdir / RESULT_FILE, result)
-    if figure and (trained or not (workdir / FIGURE_FILE).exists()):
-        _draw(workdir, result, domains)
-    return result
 
 
 def _draw(workdir: Path, result: dict[str, Any], domains: dict[str, Evaluation]) -> None:

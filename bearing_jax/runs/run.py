@@ -1,6 +1,7 @@
 """Carries out a recipe in its workdir."""
 
 import contextlib
+import functools
 import importlib
 import threading
 from collections.abc import Callable
@@ -9,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from bearing_jax.backend import detect
+from bearing_jax.data.task import Task
 from bearing_jax.runs.compiled import compiled, init_state
 from bearing_jax.runs.evaluation import rehearse
 from bearing_jax.runs.fit import Fitted, Job, Progress, Trainings, finished, fit
 from bearing_jax.runs.memory import require_room
+from bearing_jax.runs.once import Once
 from bearing_jax.runs.phases import Phase
 from bearing_jax.runs.recipe import Recipe
 from bearing_jax.runs.record import fingerprint
@@ -40,14 +43,18 @@ def execute(
         with peers.together():
             if devices.is_lead:
                 held.enter_context(claim(folder, record))
-        pool, reporter = held.enter_context(ThreadPoolExecutor()), _Reporter(on_progress)
+        pool = held.enter_context(ThreadPoolExecutor())
+        get_ready = functools.partial(_get_ready, chain[-1], recipe.task, figure, pool)
+        reporter = _Reporter(on_progress, get_ready)
         held.callback(reporter.stop)
-        job = Job(recipe.task, folder, record.config.seed, trainings or Trainings(1), reporter)
+        evaluations = Once[Any](most=len(chain + beside))
+        seed, trainings = record.config.seed, trainings or Trainings(1)
+        job = Job(recipe.task, folder, seed, trainings, reporter, evaluations)
         fitted = {each: found for each in chain + beside if (found := finished(each, folder))}
         with peers.together():
             if left := [e for e in chain + beside if e not in fitted and e.given is None]:
                 reporter(Progress(left[0].name, 0, left[0].sampler.steps, None))
-                _compile(left, job, figure, pool)
+                _compile(left, seed, pool)
         has_idle_core = detect().on_cpu and len(devices.all) >= 2 * len(used.all)
         at_once = {e: pool.submit(fit, e, job) for e in beside if e in left and has_idle_core}
         _fit_in_turn(chain, recipe, job, fitted)
@@ -55,9 +62,7 @@ def execute(
             fitted[phase] = at_once[phase].result() if phase in at_once else fit(phase, job)
         if not devices.is_lead:
             return {}
-        return conclude(
-            folder, record, job.task, chain, {e: fitted[e] for e in chain + beside}, figure
-        )
+        return conclude(job, record, chain, {e: fitted[e] for e in chain + beside}, figure)
 
 
 def _fit_in_turn(chain: list[Phase], recipe: Recipe, job: Job, fitted: dict[Phase, Fitted]) -> None:
@@ -69,17 +74,19 @@ def _fit_in_turn(chain: list[Phase], recipe: Recipe, job: Job, fitted: dict[Phas
         start = fitted[phase].weights, phase.classes
 
 
-def _compile(phases: list[Phase], job: Job, figure: bool, pool: Executor) -> None:
+def _compile(phases: list[Phase], seed: int, pool: Executor) -> None:
     """Side by side, since XLA leaves most cores idle. Refuses a step that would not fit."""
     steps = [pool.submit(compiled, each.program, each.sampler.buffer_size) for each in phases]
-    first_state = pool.submit(init_state, phases[0].program, job.seed)
+    pool.submit(init_state, phases[0].program, seed)
     for phase, step in zip(phases, steps, strict=True):
         assert phase.program.mesh is not None
         devices = phase.program.mesh.local_devices
         require_room(step.result(), devices, phase.sampler.config.batch_size)
-    weights = first_state.result().weights
-    # What the run needs later is made ready while it steps. Any fault recurs where it is needed.
-    pool.submit(rehearse, phases[0], weights, job.task.target)
+
+
+def _get_ready(phase: Phase, task: Task, figure: bool, pool: Executor) -> None:
+    """What the run needs later, made while it steps. Any fault recurs where it is needed."""
+    pool.submit(rehearse, phase, task.target)
     for module in ["orbax.checkpoint", *(["bearing_jax.report.run_figure"] if figure else [])]:
         pool.submit(importlib.import_module, module)
 
@@ -87,8 +94,11 @@ def _compile(phases: list[Phase], job: Job, figure: bool, pool: Executor) -> Non
 class _Reporter:
     """Lets the threads that train report one at a time, and ends them when the run has ended."""
 
-    def __init__(self, on_progress: Callable[[Progress], None]) -> None:
+    def __init__(
+        self, on_progress: Callable[[Progress], None], after_first_step: Callable[[], None]
+    ) -> None:
         self._on_progress, self._lock, self._has_ended = on_progress, threading.Lock(), False
+        self._after_first_step = functools.cache(after_first_step)
 
     def stop(self) -> None:
         self._has_ended = True
@@ -98,3 +108,5 @@ class _Reporter:
             if self._has_ended:
                 raise CancelledError
             self._on_progress(progress)
+            if progress.loss is not None:
+                self._after_first_step()

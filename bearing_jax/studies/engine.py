@@ -64,7 +64,7 @@ def run_study(
         saved = {r.folder: found for r in runs if (found := store.read_outcome(folder / r.folder))}
         before = _merged(peers.exchange(saved))
         pending = [run for run in runs if run.folder not in before]
-        report = _Reporter(on_progress, len(before), len(runs))
+        report = _RunCounter(on_progress, len(before), len(runs))
         with peers.together():
             trained = _train(pending, recipes, lanes, peers, folder, report)
         outcomes = before | _merged(peers.exchange(trained))
@@ -101,7 +101,7 @@ def _merged(parts: Iterable[dict[str, Outcome]]) -> dict[str, Outcome]:
     return {name: outcome for part in parts for name, outcome in part.items()}
 
 
-class _Reporter:
+class _RunCounter:
     """Counts the runs, and lets the lanes report one at a time."""
 
     def __init__(self, on_progress: Callable[[StudyProgress], None], done: int, runs: int) -> None:
@@ -121,7 +121,7 @@ def _train(
     lanes: Sequence[Devices],
     peers: Peers,
     folder: Path,
-    report: _Reporter,
+    report: _RunCounter,
 ) -> dict[str, Outcome]:
     """The outcomes of the runs that this process took."""
     outcomes: dict[str, Outcome] = {}

@@ -11,6 +11,7 @@ from bearing_jax.cli.main import main
 from bearing_jax.diagnosis import export as exporting
 from tests.report.machine import RATE as SIMULATED_RATE
 from tests.report.machine import RPM, simulated
+from tests.runs.make_fixture import FIXTURES
 from tests.support import RATE, ROOT, TONES, tone
 
 ONLY_JAX = """
@@ -63,6 +64,10 @@ def test_it_replaces_an_earlier_export_with_one_for_another_rate(model, exported
     with pytest.raises(ValueError) as refusal:
         opened(path).call(mixture(705, 11_025))
     assert "samples >= 706" in f"{refusal.value} {refusal.value.__cause__}"
+
+
+def test_attenresnet18_is_exported_too(tmp_path):
+    assert export(FIXTURES / "format2_attenresnet18", tmp_path / "model").difference < 1e-3
 
 
 def test_a_flat_or_spoilt_signal_gets_no_class(exported):

@@ -56,7 +56,6 @@ def test_a_run_without_a_source_is_drawn_and_printed(from_saved, capsys):
 
 def test_learning_from_the_target_alone_needs_no_source(tmp_path):
     config = finetuning(pretrain=False)
-    config.model.name = "cnn"
     result = train(config, target=renamed("a", "b", None), workdir=tmp_path, figure=False)
     assert (result["classes"], result["target"]["accuracy"]) == (["a", "b"], 1)
 
@@ -89,7 +88,7 @@ def test_a_start_that_cannot_be_used_is_refused_and_left_alone(tiny_run, tmp_pat
 
 def test_frozen_weights_and_statistics_stay_bit_identical(tiny_run, from_saved):
     before, after = arrays(tiny_run, "dbda"), arrays(from_saved[0], "finetune")
-    frozen = {n for n in before if n.startswith(("stem.", "blocks.0.", "blocks.1.", "blocks.2."))}
+    frozen = {n for n in before if n.startswith(("blocks.0.", "blocks.1.", "blocks.2."))}
     assert {name for name in before if np.array_equal(before[name], after[name])} == frozen
 
 

@@ -23,7 +23,7 @@ def model(data_dir, tmp_path_factory):
     config = bearing_jax.Config(method="source_only")
     config.data.source.dataset, config.data.source.where = "cwru", "load_hp=1 fault_size_in=0.007,"
     config.data.window = config.data.hop = 1024
-    config.model.width = 4
+    config.model.name, config.model.width = "cnn", 4
     config.train.epochs, config.train.batch_size, config.train.precision = 3, 32, "float32"
     workdir = tmp_path_factory.mktemp("formats") / "run"
     bearing_jax.train(config, data_dir=data_dir, workdir=workdir, figure=False)

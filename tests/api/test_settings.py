@@ -3,6 +3,7 @@
 import dataclasses
 import shutil
 
+import jax
 import numpy as np
 import pytest
 
@@ -58,6 +59,10 @@ def test_an_unknown_class_is_scored_and_diagnosed_as_uncertain(method, confidenc
     unknown, known = bearing_jax.diagnose([other, source[0]], model=tmp_path)
     assert unknown.verdict == "uncertain" and "none of the classes" in unknown.reasons[0]
     assert known.verdict == "inner"
+    bearing_jax.export(tmp_path, path := tmp_path / "model.jaxexport")
+    call = jax.jit(jax.export.deserialize(bytearray(path.read_bytes())).call)
+    unknown, known = (call(np.float32(each.signal)) for each in (other, source[0]))
+    assert unknown["uncertain"] > 0.5 > known["uncertain"]
 
 
 def test_shot_adapts_a_saved_run_with_unlabelled_recordings_alone(tmp_path):

@@ -34,7 +34,7 @@ from tests.support import (
 
 def get_config():
     base = tiny_config()
-    base.data.source.dataset, base.model.name, base.train.eval_every = "rig0", "cnn", 0
+    base.data.source.dataset, base.train.eval_every = "rig0", 0
     base.train.epochs = 4
     tasks = {"near": {"data.target.dataset": "rig1"}, "far": {"data.target.dataset": "rig2"}}
     return Study("tiny", base, tasks, ["dbda"], (0, 1), {("near", "dbda"): 0.99})

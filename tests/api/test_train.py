@@ -154,7 +154,7 @@ def test_a_workdir_with_another_run_is_refused_and_left_alone(tiny_run):
 
 def test_a_step_that_would_not_fit_is_refused_with_a_batch_size_that_does(tmp_path, monkeypatch):
     config = tiny_config()
-    config.model.name, config.method, config.train.batch_size = "cnn", "source_only", 4096
+    config.method, config.train.batch_size = "source_only", 4096
     config.train.epochs, config.augment.enabled = 1, False
     monkeypatch.setattr("bearing_jax.runs.memory.host_bytes", lambda: 40_000_000)
     with pytest.raises(InputError, match=r"room for 0\.03\b.*batch_size=\d+") as refusal:
@@ -180,10 +180,8 @@ def test_a_non_finite_loss_names_its_step_and_keeps_the_last_checkpoint(tmp_path
     def init(key, features, classes):
         return {"direction": jax.random.normal(key, (features,))}
 
-    config = tiny_config()
-    config.model.name = "cnn"
     with pytest.raises(DivergedError, match="step 20: the loss is not finite"):
-        run(tmp_path, config, method=Method("mine", loss, uses_target=False, init=init))
+        run(tmp_path, method=Method("mine", loss, uses_target=False, init=init))
     assert {each.name for each in (tmp_path / "checkpoints/mine").iterdir()} == {"8", "16"}
     with pytest.raises(InputError, match="not finished"):
         diagnose(tiny_recordings(0), tmp_path)

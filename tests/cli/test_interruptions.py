@@ -57,7 +57,7 @@ def start_pair(arguments):
 def test_two_processes_resume_and_match_one_device(tiny_flags, tmp_path):
     # Adam magnifies rounding, so runs that sum in different orders agree only at a small rate.
     gentle = [*tiny_flags, "--config.train.precision=float32", "--config.train.learning_rate=1e-5"]
-    gentle += ["--config.model.name=cnn", "--config.compare_source_only=false"]
+    gentle += ["--config.compare_source_only=false"]
     single, pair = tmp_path / "single", tmp_path / "pair"
     launch(*gentle, f"--workdir={single}", env=os.environ | {"JAX_NUM_CPU_DEVICES": "1"})
     stop_when("checkpoints/dbda/16", pair, start_pair([*gentle, f"--workdir={pair}"]))

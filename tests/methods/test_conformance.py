@@ -11,6 +11,7 @@ from bearing_jax.backend import Backend, detect
 from bearing_jax.config import DataConfig, ModelConfig
 from bearing_jax.data.simulated import simulated_domains
 from bearing_jax.data.task import build_task
+from bearing_jax.diagnosis.familiar import summarise
 from bearing_jax.hyperparameters import Hyperparameters
 from bearing_jax.methods import Outputs
 from bearing_jax.models import Mode
@@ -88,12 +89,17 @@ def machines(relabelled):
     return build_task(source, [dataclasses.replace(e, label=n) for e, n in pairs], DataConfig())
 
 
+@functools.cache
+def of_source():
+    return summarise(machines("true").source.labelled_originals(), ())
+
+
 @pytest.mark.parametrize("name", [name for name in VARIANTS if name != "finetune"])
 def test_no_step_is_given_anything_that_depends_on_target_labels(name):
     method = made(name, config := tiny_config())
 
     def given(relabelled):
-        extras, _ = find_anchors(method, data := machines(relabelled))
+        extras, _ = find_anchors(method, data := machines(relabelled), of_source)
         assert any(extras.get("anchors", ())) == method.anchored
         sampler, classes = make_sampler(config, data, method, extras)
         return sampler.draw(0, 0, 30), sampler.buffer(), sampler.pace, classes

@@ -59,5 +59,5 @@ def test_recomputed_statistics_are_those_of_the_windows(tiny_run):
     windows = np.random.default_rng(0).standard_normal((200, 256), "f4")
     weights = recompute_statistics(load_model(tiny_run).classifiers["dbda"], windows)
     # White noise of unit power leaves a filter with the power of its taps.
-    power = np.square(weights.params["stem.conv.kernel"]).sum((0, 1))
-    np.testing.assert_allclose(weights.statistics["stem.norm.variance"], power, rtol=0.06)
+    power = np.square(weights.params["blocks.0.conv.kernel"]).sum((0, 1))
+    np.testing.assert_allclose(weights.statistics["blocks.0.norm.variance"], power, rtol=0.06)

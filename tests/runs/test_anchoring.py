@@ -8,6 +8,7 @@ from bearing_jax.config import DataConfig
 from bearing_jax.data.entry import Hints
 from bearing_jax.data.simulated import simulated_domains
 from bearing_jax.data.task import build_task
+from bearing_jax.diagnosis.familiar import summarise
 from bearing_jax.methods import anchored
 from bearing_jax.physics.bearings import BEARINGS
 from bearing_jax.runs.anchoring import choose_method, find_anchors
@@ -15,7 +16,8 @@ from tests.support import tiny_recordings
 
 
 def anchors_of(task):
-    return find_anchors(anchored(), task)[0]["anchors"]
+    source = summarise(task.source.labelled_originals(), ())
+    return find_anchors(anchored(), task, lambda: source)[0]["anchors"]
 
 
 def test_physics_may_not_read_a_target_without_the_noise_that_training_gets():

@@ -20,7 +20,7 @@ ONE_DEVICE = Devices(tuple(jax.devices()[:1]))
 
 def small():
     config = dataclasses.replace(tiny_config(), compare_source_only=False)
-    config.model.name, config.train.precision, config.train.optimizer = "cnn", "float32", "sgd"
+    config.train.precision, config.train.optimizer = "float32", "sgd"
     config.loss.warmup = 0.0
     return config
 

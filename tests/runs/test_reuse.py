@@ -17,7 +17,7 @@ DATA = {"source": tiny_recordings(0), "target": tiny_recordings(1), "figure": Fa
 
 def small(**settings):
     config = tiny_config()
-    config.model.name, config.train.epochs, config.train.eval_every = "cnn", 2, 0
+    config.train.epochs, config.train.eval_every = 2, 0
     vars(config).update(settings)
     return config
 

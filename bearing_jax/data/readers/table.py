@@ -114,12 +114,7 @@ def from_table(
             break
     end = _end_of_data(count, unread, cut_short=count - 1 in ends.values())
     end = min(end, count - totals)
-    for column, (row, line) in short.items():
-        if row < (min(end, ends[column]) if has_blank_cells else end):
-            raise InputError(
-                f"data row {row + 1}, {line[:60]!r}, lacks a cell, so its numbers may stand in the "
-                "wrong columns. Write NaN in place of the missing one, or export again."
-            )
+    _refuse_short_rows(short, {c: min(end, ends[c]) if has_blank_cells else end for c in short})
     series = [
         Series(
             column.name,
@@ -140,6 +135,16 @@ def from_table(
     comments = dict.fromkeys(tuple(each.row) for each in remarks if is_comment(each.row[0]))
     facts = find_facts(layout.preamble) + find_facts(list(comments)[:_MAX_REMARKS_READ])
     return Contents(series, facts, notes, layout.decimal), remarks
+
+
+def _refuse_short_rows(short: dict[Column, tuple[int, str]], ends: dict[Column, int]) -> None:
+    """`short` has the first row that lacks each column's cell, with its text."""
+    for column, (row, line) in short.items():
+        if row < ends[column]:
+            raise InputError(
+                f"data row {row + 1}, {line[:60]!r}, lacks a cell, so its numbers may stand in the "
+                "wrong columns. Write NaN in place of the missing one, or export again."
+            )
 
 
 def _remarks(

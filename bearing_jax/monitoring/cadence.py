@@ -14,27 +14,27 @@ _OVERDUE = 3
 _INTERVALS = 10
 
 
-class Pace(NamedTuple):
+class Cadence(NamedTuple):
     newest: float
     """The position of the route's newest recording."""
     interval: float
     """Of a typical point, for one that has been recorded only once."""
 
 
-def pace_of(trails: Sequence[Trail]) -> Pace:
+def cadence_of(trails: Sequence[Trail]) -> Cadence:
     dated = [each for each in trails if _is_dated(each) and not _is_ahead(each)]
     intervals = list(filter(None, map(_longest_interval, dated)))
     newest = max((each.positions[-1] for each in dated), default=0)
-    return Pace(newest, statistics.median(intervals) if intervals else 0)
+    return Cadence(newest, statistics.median(intervals) if intervals else 0)
 
 
-def timing_doubts(trail: Trail, pace: Pace) -> Iterator[str]:
+def timing_doubts(trail: Trail, cadence: Cadence) -> Iterator[str]:
     if not _is_dated(trail):
         return
-    allowed = _OVERDUE * (_longest_interval(trail) or pace.interval)
+    allowed = _OVERDUE * (_longest_interval(trail) or cadence.interval)
     if _is_ahead(trail):
         yield f"its latest time, {trail.times[-1]}, lies in the future, and hides newer recordings"
-    elif 0 < allowed < pace.newest - trail.positions[-1]:
+    elif 0 < allowed < cadence.newest - trail.positions[-1]:
         yield f"it is overdue: other points have been recorded long after {trail.times[-1]}"
 
 
