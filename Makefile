@@ -24,6 +24,7 @@ installed: $(VENV)/.installed-dev
 bench: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks $(ARGS)
 	$(BIN)/python -m benchmarks.commands
+	$(BIN)/python -m benchmarks.method_commands
 	$(BIN)/python -m benchmarks.calls
 	$(BIN)/python -m benchmarks.diagnosis_page
 	$(BIN)/python -m benchmarks.monitoring velocity first nights

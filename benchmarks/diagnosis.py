@@ -185,6 +185,21 @@ def targets_table(folders: Folders) -> None:
     calibration_table(judged + in_a_plant)
 
 
+def rigs_table(folders: Folders) -> None:
+    """The recordings of the study `unseen_rig`, with its metric."""
+
+    def row(rig: str) -> list[object]:
+        trials = folders[rig]["scored"] + folders[rig]["faint"]
+        judged = [(verdict_of(each), each.recording.label) for each in trials]
+        right, labels = np.array(
+            [(each.verdict == label, label) for each, label in judged], object
+        ).T
+        balanced = np.mean([right[labels == each].mean() for each in set(labels)])
+        return [rig, *tally(judged), f"{100 * balanced:.1f}"]
+
+    table(["rig", "count", *OUTCOMES, "balanced accuracy, %"], map(row, RIGS))
+
+
 def calibration_table(judged: list[tuple[Verdict, str]]) -> None:
     """For `uncertain`, the confidence is that of the likeliest class, so that is what is scored."""
     groups = collections.defaultdict(list)
@@ -310,7 +325,12 @@ def main(argv: list[str]) -> None:
     values = flags.FlagValues()
     flags.DEFINE_string("data_dir", "data", "The folder of datasets.", flag_values=values)
     flags.DEFINE_string("model", None, "Score this run's verdicts instead.", flag_values=values)
-    real = {"targets": targets_table, "changes": changes_table, "baseline": baseline_table}
+    real = {
+        "targets": targets_table,
+        "changes": changes_table,
+        "baseline": baseline_table,
+        "rigs": rigs_table,
+    }
     made = {"simulated": simulated_table, "lifeless": lifeless_table}
     names = values(["diagnosis", *argv])[1:] or [*real, *made]
     if values.model:
