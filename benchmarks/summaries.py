@@ -6,7 +6,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any
 
 from bearing_jax.api.configs import load_study
-from bearing_jax.config import Config
+from bearing_jax.config import Config, flattened
 from bearing_jax.errors import InputError
 from bearing_jax.studies.grid import Grid, lay_out, settings_of
 from bearing_jax.studies.summary import analysed
@@ -100,9 +100,8 @@ def differences(summary: Summary) -> list[str]:
         if (own := saved["cells"][cell.task].get(cell.column)) is None:
             found.append(f"{cell}: the summary has no such runs.")
             continue
-        # A setting that came later does no harm while it has its default.
-        defaults = settings_of(Config(method=cell.config.method), cell.method)
-        then = _as_json(defaults) | saved["shared"] | own
+        # A later setting does no harm at its default, but a method's new term may.
+        then = _as_json(flattened(Config())) | saved["shared"] | own
         found += [
             f"{cell}: {path} was {then.get(path)!r}, and is now {value!r}."
             for path, value in _as_json(settings_of(cell.config, cell.method)).items()

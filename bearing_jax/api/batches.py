@@ -60,7 +60,7 @@ def batches(
     data_dir: PathLike | None = None,
     **facts: Unpack[Facts],
 ) -> Batches:
-    """The batches that `train` draws with the same arguments, as keywords of a trainer's `step`."""
+    """What `train` draws for `dbda`, or with no target for `source_only`, as keywords of `step`."""
     config = copy.deepcopy(config) if isinstance(config, Config) else load_config(config)
     task, _ = read_task(config, source, target, data_dir, make_hints(**facts))
     method = dbda() if task.target.recordings else source_only()

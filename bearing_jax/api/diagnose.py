@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
+from bearing_jax.api.outputs import gather_with_paths
+from bearing_jax.api.threads import in_threads
 from bearing_jax.data.entry import Entry, Found, Hints
 from bearing_jax.data.facts import Facts
 from bearing_jax.data.inputs import (
@@ -24,8 +26,6 @@ from bearing_jax.diagnosis.reasons import Why, because
 from bearing_jax.diagnosis.verdict import Finding, Verdict
 from bearing_jax.diagnosis.vetting import Candidate, choose, vet
 from bearing_jax.errors import InputError
-from bearing_jax.monitoring.workers import in_threads
-from bearing_jax.report.outputs import gather_with_paths
 
 if TYPE_CHECKING:
     from bearing_jax.runs.model import Model

@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from bearing_jax.api.diagnose import load_model
+from bearing_jax.api.outputs import output_path, require_format
+from bearing_jax.config import MAX_RATE
 from bearing_jax.data.entry import Hints
 from bearing_jax.data.facts import OneBearing, OneSetOfOrders
 from bearing_jax.data.inputs import PathLike, make_hints
@@ -24,10 +26,8 @@ from bearing_jax.diagnosis.export import (
 from bearing_jax.diagnosis.words import sentence
 from bearing_jax.errors import DivergedError, InputError
 from bearing_jax.files import replacing
-from bearing_jax.report.outputs import output_path, require_format
 from bearing_jax.runs.model import Model
 
-MAX_SAMPLE_RATE = 10_000_000
 MAX_SAMPLES = 1 << 24
 """Of a fixed length, which the check must run through."""
 _MAX_BYTES = 1 << 30
@@ -79,8 +79,8 @@ def export(
       InputError: if the model does not open, the signal would not suit it, or `output` is unfit.
     """
     hints = make_hints(sample_rate=sample_rate, rpm=rpm, bearing=bearing, orders=orders)
-    if (hints.sample_rate or 0) > MAX_SAMPLE_RATE:
-        raise InputError(f"--sample_rate is {sample_rate}; the limit is {MAX_SAMPLE_RATE:,} Hz.")
+    if (hints.sample_rate or 0) > MAX_RATE:
+        raise InputError(f"--sample_rate is {sample_rate}; the limit is {MAX_RATE:,.0f} Hz.")
     path = output_path(output, "--output", _holds_export)
     require_format(output, "--output", "a serialised jax.export function", [".jaxexport"])
     function = _bundled(hints, samples) if model is None else _trained(model, hints, samples)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Unpack
 
+from bearing_jax.api.outputs import gather_with_paths, output_path
 from bearing_jax.data.entry import Hints
 from bearing_jax.data.facts import Facts
 from bearing_jax.data.inputs import (
@@ -18,7 +19,6 @@ from bearing_jax.data.recording import Recording
 from bearing_jax.errors import InputError
 from bearing_jax.files import replacing
 from bearing_jax.physics.envelope import plain_spectra
-from bearing_jax.report.outputs import gather_with_paths, output_path
 
 MAX_PLOTTED = 12
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")

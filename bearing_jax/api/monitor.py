@@ -19,6 +19,7 @@ from bearing_jax.monitoring.following import follow_all
 from bearing_jax.monitoring.intake import Judge, take_in
 from bearing_jax.monitoring.repairs import mark_repairs
 from bearing_jax.monitoring.route import digest, list_route
+from bearing_jax.monitoring.standing_facts import plain_facts, standing_facts
 from bearing_jax.monitoring.status import Status
 from bearing_jax.monitoring.workdir import REPORT_FILE, opened
 from bearing_jax.report.drawing import packed_drawing
@@ -49,6 +50,7 @@ def monitor(
       report: the HTML page to write. By default it is `report.html` in the workdir.
       on_progress: is called with the number of new recordings measured, and their total.
       facts: what the files do not say, such as `rpm` and `unit`, named as their flags are.
+        Without any, those last given for this route hold.
 
     Returns:
       A status for each point that the workdir knows, the one that needs attention most first.
@@ -57,11 +59,13 @@ def monitor(
       InputError: if a path does not exist, no recording can be read, a time is ambiguous, or
         another process is using the workdir.
     """
-    hints, paths, folder = make_hints(**facts), _paths(route), as_path(workdir)
+    paths, folder = _paths(route), as_path(workdir)
+    make_hints(**(given := plain_facts(facts)))  # A mistake in them makes no workdir.
     offered = [] if baseline is None else _paths(baseline)
     marks = list(repaired.items() if isinstance(repaired, Mapping) else repaired)
     judge = _judge(None if model is None else as_path(model))
     with opened(folder) as kept:
+        hints = make_hints(**standing_facts(kept, paths, given))
         page = plan_page(folder / REPORT_FILE if report is None else report, paths + offered)
         list_with = functools.partial(list_route, paths, hints, judge.identity)
         listing = list_with(kept.stamps())

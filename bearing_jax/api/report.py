@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from bearing_jax.api.outputs import output_path, require_format
 from bearing_jax.data.entry import Found
 from bearing_jax.data.inputs import PathLike, as_path
 from bearing_jax.data.sources import is_verdict_table
@@ -17,7 +18,6 @@ from bearing_jax.monitoring.points import histories_of
 from bearing_jax.monitoring.reading import Reading
 from bearing_jax.report.diagnosis_page import MAX_DRAWN, Histories, diagnosis_page
 from bearing_jax.report.drawing import Drawing, draw
-from bearing_jax.report.outputs import output_path, require_format
 from bearing_jax.report.selection import Selection
 from bearing_jax.report.summary import Summary
 from bearing_jax.report.verdict_table import verdict_table

@@ -25,7 +25,8 @@ def kept_traces() -> contextlib.AbstractContextManager[Any]:
     if not (folder and Path(folder).is_dir()) or has_run_own_config() or _has_own_modules():
         return contextlib.nullcontext()
     sources = [*sorted(PACKAGE.rglob("*.py")), Path(sys.modules["__main__"].__file__ or "")]
-    code = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
+    # On Windows, the main module of an installed command lies inside its launcher.
+    code = hashlib.sha256(b"".join(map(Path.read_bytes, filter(Path.is_file, sources)))).hexdigest()
     environment = {name: each for name, each in os.environ.items() if name.startswith(_SWAY_TRACES)}
     context = [code, environment, library_versions(), jax.default_backend(), sys.version]
     return traces.keeping(Path(folder), digest(context))

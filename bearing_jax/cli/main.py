@@ -76,11 +76,16 @@ def _refuse_repeats(values: flags.FlagValues) -> None:
 def _usage(description: str, values: flags.FlagValues, with_commands: bool) -> str:
     commands = [f"  {name:11}{summary}" for name, summary in COMMANDS.items()]
     options = [
-        textwrap.fill(f"  --{name:20}{values[name].help}", width=100, subsequent_indent=" " * 24)
+        textwrap.fill(f"  --{name:20}{_help(values[name])}", width=100, subsequent_indent=" " * 24)
         for name in values
     ]
     overview = ["Commands (each has its own --help):", *commands, ""] if with_commands else []
     return "\n".join([*overview, description.strip(), "", "Flags:", *options])
+
+
+def _help(flag: flags.Flag) -> str:
+    """Without the line that absl adds to a flag that may be repeated."""
+    return (flag.help or "").partition(";\n")[0]
 
 
 def _fail(status: int, message: object) -> int:

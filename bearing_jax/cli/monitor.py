@@ -7,6 +7,7 @@ those. The exit status is 3 if a point is in alarm, or was when it last gave dat
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from absl import flags
@@ -44,6 +45,7 @@ def run(values: flags.FlagValues, arguments: list[str]) -> int:
     if values.model:
         common.apply_cache_flag(values)
     from bearing_jax.api.monitor import monitor
+    from bearing_jax.monitoring.workdir import REPORT_FILE
 
     with _progress() as on_progress:
         statuses = monitor(
@@ -61,7 +63,7 @@ def run(values: flags.FlagValues, arguments: list[str]) -> int:
             history = [{"time": time, "state": state} for time, state in each.history]
             common.print_json(vars(each) | {"history": history})
     else:
-        _print_table(statuses, values.report or f"{values.workdir.rstrip('/')}/report.html")
+        _print_table(statuses, values.report or str(Path(values.workdir, REPORT_FILE)))
     return ALARM_STATUS if any(each.has_alarm for each in statuses) else 0
 
 
@@ -90,8 +92,7 @@ def _print_table(statuses: Sequence["Status"], page: str) -> None:
 
     table = Table(Column("Point", overflow="fold"), "State", "What has happened")
     for each in statuses:
-        is_quiet = each.state in ("ok", "learning") and not each.is_doubtful
-        lines = [each.summary, *(f"- {reason}" for reason in each.reasons if not is_quiet)]
+        lines = [each.summary, *(f"- {reason}" for reason in each.reasons if not each.is_quiet)]
         table.add_row(one_line(each.machine), each.state, "\n".join(map(one_line, lines)))
     common.console().print(table)
     common.console(stderr=True).print(f"Wrote {one_line(page)}", soft_wrap=True)

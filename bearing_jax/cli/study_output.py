@@ -80,7 +80,7 @@ def print_results(results: Mapping[str, Any]) -> None:
         table.add_row(f"  {one_line(row[1])}", *row[2:])
     terminal.print(table)
     call = results["this_call"]
-    memory = f", {call['peak_host_bytes'] / 1e9:.1f} GB" if call["peak_host_bytes"] else ""
+    memory = f", {call['peak_host_bytes'] / 1e9:.1f} GB"
     lines = ["", *legend, *results["notes"]]
     if results["superseded"]:
         lines.append(

@@ -39,7 +39,7 @@ def answers(features: Array, weights: Coefficients | None = None) -> Array:
     return (1 + xp.tanh(logits / 2)) / 2
 
 
-def class_probabilities(faults: Array, unseen: float) -> Array:
+def class_probabilities(faults: Array, unseen: Array | float) -> Array:
     """For `CLASSES`, from each fault's own probability and the chance of one that makes no lines.
 
     The likeliest fault keeps its own probability, and each next has its share of what is left.

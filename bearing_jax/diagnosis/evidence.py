@@ -27,8 +27,6 @@ class Evidence:
     """The speed used."""
     orders: FaultOrders | None
     """As the geometry of `bearing` gives them."""
-    strengths: dict[str, float]
-    """By fault: its first three lines' mean depth. It is near 0 without them, and at most 2."""
     baseline: np.ndarray | None = None
     """The baseline's spectrum in the nearest band, on the same axis."""
     channel: str | None = None
@@ -54,7 +52,6 @@ def gather_evidence(
         band=(band.low, band.high),
         rpm=measured.speed.rpm,
         orders=bearing.orders if bearing else None,
-        strengths=explained.strengths,
         baseline=np.interp(axis, *_spectrum(baseline, channel.name, band)) if baseline else None,
         channel=channel.name,
         bearing=bearing.name if bearing else None,

@@ -51,6 +51,10 @@ class Family:
     """The depth of all the harmonics and sidebands of that fault's order, if most are clear."""
     features: Features | None = None
 
+    @property
+    def confidence(self) -> float:
+        return min(self.probability, 1 if self.expected else limits.WITHOUT_GEOMETRY)
+
 
 @dataclass(frozen=True)
 class Explanation:

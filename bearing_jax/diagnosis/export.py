@@ -54,9 +54,9 @@ def network_function(model: "Model", sample_rate: float) -> Exportable:
     classes = (*model.classes, UNCERTAIN) if model.rejection.can_reject else model.classes
 
     def shares(logits: jax.Array) -> jax.Array:
-        """For each window. One that the network rejects counts wholly as uncertain."""
+        """For each window: its probabilities, and whether the network rejects it."""
         rejected = model.rejection.rejects(logits)[:, None]
-        return jnp.hstack([jax.nn.softmax(logits) * ~rejected, rejected])[:, : len(classes)]
+        return jnp.hstack([jax.nn.softmax(logits), rejected])[:, : len(classes)]
 
     def traced(signal: jax.Array) -> jax.Array:
         weights = first.host_weights()

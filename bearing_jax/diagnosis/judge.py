@@ -74,7 +74,7 @@ def judge(
         probabilities=shares,
         reasons=list(map(sentence, reasons)),
         faults=[
-            Fault(str(f.fault), f.bearing, f.channel, f.order, f.expected, f.depth, f.probability)
+            Fault(str(f.fault), f.bearing, f.channel, f.order, f.expected, f.depth, f.confidence)
             for f in faults
         ],
         rpm=measured.speed.rpm if is_settled else None,

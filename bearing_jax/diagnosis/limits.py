@@ -160,6 +160,9 @@ MOSTLY_NOISE = 0.5
 """Even noise with this share of the power hides how sharp impacts are."""
 SCATTERED, SCATTERED_SHARE = 0.18, 0.5
 """This depth, over this share of a race's first harmonics and sidebands, rules out `normal`."""
+WITHOUT_GEOMETRY = 0.9
+"""The most confidence in a part that is named from likely geometries. A ball, or an evenly loaded
+inner race, can then pass for an outer race however clear its lines are."""
 UNSEEN = 0.1
 UNSEEN_IN_DOUBT = 0.6
 """The chance of a fault that makes no lines: where `normal` is earned, and where it is not."""

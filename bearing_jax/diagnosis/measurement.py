@@ -35,12 +35,6 @@ class ChannelMeasurement:
     slipping: int | None
     """A multiple of the shaft's speed at which there are deep impacts that slip against it."""
 
-    @property
-    def spectrum(self) -> tuple[np.ndarray, np.ndarray]:
-        """Frequencies in Hz at the mean speed, and the amplitude at each."""
-        amplitude = self.spectra.amplitude
-        return np.arange(len(amplitude)) * self.spectra.lines.resolution, amplitude
-
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
@@ -104,7 +98,7 @@ def _measure(recording: Recording, reading: TachometerReading | None) -> Measure
             name=channel.channel,
             profile=profile(channel.signal, channel.sample_rate, speed.rpm),
             spectra=own,
-            filled_hz=filled_hz(own.amplitude, own.lines.resolution),
+            filled_hz=float(filled_hz(own.amplitude, own.lines.resolution)),
             unfiltered_hz=unfiltered_hz(own.amplitude, own.lines.resolution),
             floor_share=float(floor_share(own.amplitude, own.lines.resolution)),
             slipping=_slipping(channel, own, course, hertz),

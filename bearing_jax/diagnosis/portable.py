@@ -19,10 +19,11 @@ from bearing_jax.diagnosis.features import (
 )
 from bearing_jax.diagnosis.measurement import top_order
 from bearing_jax.diagnosis.shaft import line_evidence
-from bearing_jax.dsp.band import floor_share
+from bearing_jax.dsp.band import filled_hz, floor_share
 from bearing_jax.dsp.envelopes import (
     POINTS_PER_BIN,
     Array,
+    View,
     choose_bands,
     envelopes,
     faded_spectrum,
@@ -45,7 +46,7 @@ def signal_probabilities(
     step = 1 / seconds / POINTS_PER_BIN
     top = top_order([orders]) * shaft_hz
     bands, spectrum = choose_bands(sample_rate / 2, shaft_hz), faded_spectrum(signal)
-    power, *_ = envelopes(spectrum, seconds, bands, shaft_hz, min(top, sample_rate / 2))
+    power, kurtosis, _ = envelopes(spectrum, seconds, bands, shaft_hz, min(top, sample_rate / 2))
     after = spectrum + 0 * power[-1, 0]  # One FFT at a time, as in `envelopes`.
     block = max(64, round(2 * shaft_hz / step))
     floor, tones = noise_floor(power, block), tone_power(after, len(signal), power.shape[1])
@@ -81,7 +82,11 @@ def signal_probabilities(
         found = answers(xp.stack([xp.asarray(each, xp.float32) for each in features])).prod()
         return xp.where(_is_a_tooth(shares @ depth, lines[0], turn), 0, found)
 
-    return class_probabilities(xp.stack([probability(each) for each in FAULTS]), limits.UNSEEN)
+    # As in `diagnose`: noise and tones fill no band, and impacts without lines are no all-clear.
+    is_filled = filled_hz(xp.abs(spectrum), 1 / seconds) >= limits.BAND_FOR_NORMAL_HZ
+    is_earned = is_filled & (kurtosis[View.RANDOM] <= limits.IMPULSIVE)
+    unseen = xp.where(is_earned, limits.UNSEEN, limits.UNSEEN_IN_DOUBT)
+    return class_probabilities(xp.stack([probability(each) for each in FAULTS]), unseen)
 
 
 def _shaft(envelope: Array, tones: Array, stated: float) -> Array:

@@ -271,7 +271,7 @@ def _left_over(case: Case, given: list[Reason]) -> list[Reason]:
 def _probabilities(case: Case, outcome: Outcome) -> dict[str, float]:
     speed = case.measurement.speed
     found = () if speed.is_guess or speed.rival else case.explanation.candidates
-    faults = [max((c.probability for c in found if c.fault == each), default=0) for each in FAULTS]
+    faults = [max((c.confidence for c in found if c.fault == each), default=0) for each in FAULTS]
     if outcome is Outcome.FAULT:  # Of two that are sure, the verdict's is the deeper.
         first = FAULTS.index(str(found[0].fault))
         faults = [p if at == first else min(p, faults[first] - 1e-9) for at, p in enumerate(faults)]

@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field
 import numpy as np
 
 from bearing_jax.data.recording import Recording
-from bearing_jax.diagnosis.evidence import Evidence as Evidence
+from bearing_jax.diagnosis.evidence import Evidence
 from bearing_jax.diagnosis.explanation import Explanation
 from bearing_jax.diagnosis.measurement import Measurement
 from bearing_jax.diagnosis.reasons import Reason

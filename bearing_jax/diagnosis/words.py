@@ -1,13 +1,9 @@
 """Reasons in plain words for a technician, each with the next step that fits it."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from bearing_jax.diagnosis import limits
 from bearing_jax.diagnosis.reasons import Reason, Why
-
-if TYPE_CHECKING:
-    from bearing_jax.diagnosis.explanation import Family
 
 _PARTS = {"inner": "the inner race", "outer": "the outer race", "ball": "a ball or roller"}
 _CAUSES = {
@@ -207,13 +203,6 @@ def next_step(reason: Reason) -> str:
 
 def headline(verdict: str) -> str:
     return _HEADLINES.get(verdict, verdict)
-
-
-def family(found: "Family") -> str:
-    """What makes it."""
-    if found.probability > limits.SUSPECTED and found.fault:
-        return f"a fault on {_PARTS[found.fault]}"
-    return _CAUSES[found.cause.value]
 
 
 def _phrases(details: Mapping[str, Any]) -> dict[str, Any]:

@@ -30,13 +30,13 @@ class _Blocks(NamedTuple):
     """In bins."""
 
 
-def filled_hz(amplitude: np.ndarray, step: float) -> float:
+def filled_hz(amplitude: Array, step: float) -> Array:
     """The last frequency at which there is more than an even floor of noise."""
     noise, level, floor, ends = _blocks(amplitude, step)
     chance = 1 + 5 / np.sqrt(ends[1] - ends[0])
     is_filled = level > max(_ABOVE_FLOOR, chance) * floor
     is_filled &= level > noise[1:].max() * 10 ** (-_RANGE_DB / 10)
-    return float(ends[is_filled].max(initial=0) * step)
+    return amplitude.__array_namespace__().where(is_filled, ends, 0).max() * step
 
 
 def unfiltered_hz(amplitude: np.ndarray, step: float) -> float:

@@ -17,6 +17,7 @@ Array = Any
 POINTS_PER_BIN = 2
 """Spectra are padded, so that no line falls between two points. A bin is 1 / duration wide."""
 
+_BAND_STEP = 0.5
 _MIN_BAND_ORDERS = 14
 """A narrower band cannot hold the first harmonics of a fault's impacts."""
 _FADE = 0.03
@@ -54,15 +55,15 @@ class Envelopes(NamedTuple):
     """(part,): the share of each half second in which that band is far above its median."""
 
 
-def choose_bands(highest: float, shaft_hz: float, step: float = 0.5) -> tuple[Band, ...]:
-    """For each view the whole band up to `highest` Hz, and then octaves, `step` octaves apart.
+def choose_bands(highest: float, shaft_hz: float) -> tuple[Band, ...]:
+    """For each view the whole band up to `highest` Hz, and then octaves, half an octave apart.
 
     Their edges are fixed in Hz, so a higher sample rate only adds bands.
     """
     narrowest = min(_MIN_BAND_ORDERS * shaft_hz, highest / 4)
-    first = math.ceil(math.log2(narrowest / 1000) / step)
-    last = math.floor(math.log2(highest / 1.35 / 1000) / step)
-    lows = [1000 * 2 ** (step * k) for k in range(first, last + 1)]
+    first = math.ceil(math.log2(narrowest / 1000) / _BAND_STEP)
+    last = math.floor(math.log2(highest / 1.35 / 1000) / _BAND_STEP)
+    lows = [1000 * 2 ** (_BAND_STEP * k) for k in range(first, last + 1)]
     octaves = [(low, min(2 * low, highest)) for low in lows]
     return (
         *(Band(view, lows[0], highest) for view in View),

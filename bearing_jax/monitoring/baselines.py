@@ -10,7 +10,9 @@ from msgspec import Struct
 from bearing_jax.data.entry import Hints
 from bearing_jax.data.names import conditions_in
 from bearing_jax.data.points import named_machine, pair_baselines
+from bearing_jax.diagnosis.reasons import Why, because
 from bearing_jax.diagnosis.verdict import NORMAL
+from bearing_jax.diagnosis.words import sentence
 from bearing_jax.errors import InputError
 from bearing_jax.monitoring.intake import Judge
 from bearing_jax.monitoring.measuring import Job, measure_all
@@ -70,7 +72,7 @@ def baselines_of(workdir: Workdir, points: Sequence[Point]) -> list[Baseline]:
 
 def _baseline(own: Sequence[Offered]) -> Baseline:
     if not own:
-        return Baseline([], [], ["no baseline is used, since none is known to be of this machine"])
+        return Baseline([], [], [sentence(because(Why.NO_OWN_BASELINE))])
     used = [each for each in own if not each.objection]
     notes = [f"the baseline {e.name} is not used: {e.objection}" for e in own if e.objection]
     return Baseline([each.reading.vitals for each in used], [each.name for each in used], notes)

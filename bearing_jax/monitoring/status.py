@@ -40,6 +40,11 @@ class Status:
     """Whether it is in alarm, or was when it stopped or its sensor failed."""
     history: list[Step]
 
+    @property
+    def is_quiet(self) -> bool:
+        """Whether there is nothing to look at."""
+        return self.state in (State.OK, State.LEARNING) and not self.is_doubtful
+
 
 class Context(NamedTuple):
     """What is known of a point beside its recordings."""
@@ -93,10 +98,9 @@ def urgency(status: Status, course: Course) -> tuple[float, ...]:
     # One that stopped in alarm has not been mended by stopping.
     concern = Concern.SOUND if status.state == State.LEARNING else course.life.concern
     latest = course.latest.grade.concern if course.latest else Concern.SOUND
-    is_quiet = status.state in (State.OK, State.LEARNING) and not status.is_doubtful
     has_fault = bool(status.fault or (course.latest and course.latest.grade.fault))
     causes = -(status.zone == "D"), -has_fault, -(status.rise_db or 0)
-    return -concern, is_quiet, _ORDER.index(State(status.state)), -latest, *causes
+    return -concern, status.is_quiet, _ORDER.index(State(status.state)), -latest, *causes
 
 
 def _unrecorded(

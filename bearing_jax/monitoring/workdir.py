@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from bearing_jax.errors import InputError
+from bearing_jax.files import DISK_FULL
 
 FORMAT_VERSION = 1
 DATABASE_FILE = "monitor.sqlite"
@@ -158,7 +159,7 @@ def opened(folder: Path) -> Iterator[Workdir]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        if error.errno in DISK_FULL:
             raise
         raise InputError(f"Cannot use {folder} as --workdir: {error.strerror}.") from error
     try:

@@ -1,48 +1,20 @@
-"""Shares work among threads, or among processes that end with the one that started them."""
+"""Shares work among processes that end with the one that started them."""
 
 import functools
 import os
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 import numpy as np
-
-from bearing_jax.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_WORKERS = 8
-_MOST_THREADS = 4
-"""More would only wait for the interpreter's lock."""
 _BATCH = 10
 _LARGE_BLOCK_BYTES = 30 << 20
-
-
-def in_threads(
-    work: Callable[[Item], Result], tasks: Iterable[Item], is_large: Callable[[Item], bool]
-) -> Iterator[Result]:
-    """In order. Tasks are drawn only a few ahead, and none past a large one, to bound memory."""
-    threads = min(os.cpu_count() or 1, _MOST_THREADS)
-    pending: deque[Future[Result]] = deque()
-
-    def results(left: int) -> Iterator[Result]:
-        while len(pending) > left:
-            yield pending.popleft().result()
-
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            for task in tasks:
-                pending.append(pool.submit(work, task))
-                yield from results(0 if is_large(task) else threads)
-        except InputError:  # What came before it still stands.
-            yield from results(0)
-            raise
-        yield from results(0)
 
 
 def shared_map(work: Callable[[Item], Result], tasks: Sequence[Item]) -> Iterator[Result]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bearing_jax.diagnosis import limits
+from bearing_jax.diagnosis.evidence import Evidence
 from bearing_jax.diagnosis.explanation import Explanation, Family
-from bearing_jax.diagnosis.verdict import Evidence, Finding
+from bearing_jax.diagnosis.verdict import Finding
 from bearing_jax.report import charts
 from bearing_jax.report.charts import Chart, Scale, Tick
 

@@ -11,6 +11,7 @@ from bearing_jax.data.recording import Recording
 from bearing_jax.physics.envelope import PlainSpectra
 
 _WAVEFORM_POINTS = 2000
+_LABELS = {"outer": "outer (BPFO)", "inner": "inner (BPFI)", "ball": "ball (2 BSF)"}
 _HARMONICS = 3
 _DEFAULT_TOP_HZ = 500
 
@@ -51,9 +52,7 @@ def _envelope(
 ) -> None:
     faults = {}
     if recording.rpm and (orders := recording.orders):
-        by_name = {"outer (BPFO)": orders.bpfo, "inner (BPFI)": orders.bpfi}
-        by_name["ball (2 BSF)"] = 2 * orders.bsf
-        faults = {name: order * recording.rpm / 60 for name, order in by_name.items()}
+        faults = {name: orders.strikes(e) * recording.rpm / 60 for e, name in _LABELS.items()}
     top = (_HARMONICS + 0.3) * max(faults.values()) if faults else _DEFAULT_TOP_HZ
     shown = frequencies <= top
     axes.plot(frequencies[shown], amplitudes[shown], linewidth=0.7)

@@ -1,6 +1,5 @@
 """One figure of a study, with a dot for every seed."""
 
-import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from bearing_jax.report.study_tables import by_task
 from bearing_jax.report.text import one_line
 from bearing_jax.study_config import METRICS
 
@@ -20,7 +20,7 @@ _PUBLISHED = {"marker": "D", "color": "black", "markersize": 6, "fillstyle": "no
 @matplotlib.rc_context({"text.parse_math": False})  # The names are the user's text.
 def study_figure(results: Mapping[str, Any]) -> Figure:
     """A labelled line for each cell, so that no number of tasks or methods needs a colour key."""
-    groups = [list(cells) for _, cells in itertools.groupby(results["cells"], lambda c: c["task"])]
+    groups = by_task(results["cells"])
     lines = len(results["cells"]) + len(groups)
     figure = Figure(figsize=(9, min(1.5 + 0.22 * lines, _MAX_INCHES)), layout="constrained")
     axes = figure.subplots()

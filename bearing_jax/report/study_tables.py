@@ -80,7 +80,8 @@ def caption(results: Results) -> str:
 
 
 def significance(results: Results) -> str:
-    tests = ["paired t-test over seeds"] if len(results["seeds"]) > 1 else []
+    over_seeds = "paired t-test over seeds, or a sign test where all differ alike"
+    tests = [over_seeds] if len(results["seeds"]) > 1 else []
     if any(cell["task"] == MEAN for cell in results["cells"]):
         tests.append("Wilcoxon test over tasks for the mean")
     return f"against {results['reference']} ({'; '.join([*tests, 'Holm-corrected'])})"
@@ -88,7 +89,7 @@ def significance(results: Results) -> str:
 
 def overview(results: Results) -> Table:
     """Tasks by methods. The methods go down the page if they outnumber the tasks."""
-    tasks = _by_task(results["cells"])
+    tasks = by_task(results["cells"])
     table = [["Task", *results["methods"], "Chance", "Shared bearings"]]
     for cells in tasks:
         known = next((cell for cell in cells if cell["mean"] is not None), cells[0])
@@ -101,7 +102,7 @@ def overview(results: Results) -> Table:
     return [list(row) for row in zip(*table, strict=True)]
 
 
-def _by_task(cells: Iterable[Results]) -> list[list[Results]]:
+def by_task(cells: Iterable[Results]) -> list[list[Results]]:
     return [list(row) for _, row in itertools.groupby(cells, lambda cell: cell["task"])]
 
 
@@ -136,7 +137,7 @@ def every_seed(results: Results) -> Table:
 def ranking(results: Results) -> Table:
     """Empty if there is nothing to rank."""
     table = [["Task", "Method", *LABEL_FREE.values(), "Mean rank"]]
-    for cells in _by_task(cell for cell in results["cells"] if cell["rank"]):
+    for cells in by_task(cell for cell in results["cells"] if cell["rank"]):
         for cell in sorted(cells, key=lambda cell: cell["rank"]):
             scores = (_percent(cell[name]) for name in LABEL_FREE)
             table.append([cell["task"], cell["method"], *scores, f"{cell['rank']:.1f}"])

@@ -1,9 +1,11 @@
 """Chooses a run's method, and lets physics name the target's recordings for an anchored one."""
 
+from collections.abc import Callable
+
 from bearing_jax.data.task import Task
 from bearing_jax.diagnosis.anchors import anchors
 from bearing_jax.diagnosis.bundled import CLASSES
-from bearing_jax.diagnosis.familiar import summarise
+from bearing_jax.diagnosis.familiar import Familiar
 from bearing_jax.errors import InputError
 from bearing_jax.methods import Method
 from bearing_jax.runs.phases import ClassByRecording
@@ -23,14 +25,15 @@ def choose_method(choice: Maker | str, task: Task) -> tuple[Maker | str, tuple[s
     return "anchored", ()
 
 
-def find_anchors(method: Method, task: Task) -> tuple[ClassByRecording, tuple[str, ...]]:
+def find_anchors(
+    method: Method, task: Task, of_source: Callable[[], Familiar]
+) -> tuple[ClassByRecording, tuple[str, ...]]:
     """The step's `anchors`, if a phase asks for them, and notes for the user."""
     if not any(each.anchored for each in method.phases):
         return {}, ()
     if obstacle := _obstacle(task):
         raise InputError(f"The method {method.name} cannot be used, since {obstacle}.")
-    source = summarise(task.source.labelled_originals(), [])
-    names = anchors(task.target.originals, task.classes, source)
+    names = anchors(task.target.originals, task.classes, of_source())
     note = f"Physics named {sum(map(bool, names))} of the target's {len(names)} recordings."
     return {"anchors": names}, (note,)
 
@@ -41,8 +44,8 @@ def _obstacle(task: Task) -> str | None:
     if others := [name for name in task.classes if name not in CLASSES]:
         return f"the class {others[0]!r} is not one of {', '.join(CLASSES)}"
     for each in task.target.originals:
-        if not each.rpm:
+        if not (each.rpm or each.rpm_range or each.tachometer):
             return f"{each.name} has no speed; give it with --rpm or in a manifest"
-        if not each.orders:
+        if not each.bearings:
             return f"{each.name} has no bearing; give --bearing or --orders, or use a manifest"
     return None

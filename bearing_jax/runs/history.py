@@ -11,12 +11,14 @@ from bearing_jax.files import naming_full_disk, replacing
 from bearing_jax.runs.workdir import METRICS_FILE
 
 Row = dict[str, Any]
-_ONE_AT_A_TIME = threading.Lock()  # Two networks of a run may train at once.
+_ONE_AT_A_TIME = threading.RLock()
+"""Two networks of a run may train at once, and Windows replaces no file that is being read."""
 
 
 def read_history(workdir: Path) -> list[Row]:
     path = workdir / METRICS_FILE
-    lines = path.read_bytes().splitlines() if path.exists() else []
+    with _ONE_AT_A_TIME:
+        lines = path.read_bytes().splitlines() if path.exists() else []
     rows = []
     for line in lines:
         with contextlib.suppress(ValueError):  # A kill or a power cut can tear one.
@@ -39,7 +41,9 @@ def rewind_history(workdir: Path, network: str, step: int) -> list[Row]:
 
 def sort_history(workdir: Path, networks: list[str]) -> None:
     """Puts each network's rows together, in that order."""
-    _write(workdir, sorted(read_history(workdir), key=lambda row: networks.index(row["network"])))
+    with _ONE_AT_A_TIME:
+        rows = read_history(workdir)
+        _write(workdir, sorted(rows, key=lambda row: networks.index(row["network"])))
 
 
 def _write(workdir: Path, rows: Iterable[Row]) -> None:

@@ -2,7 +2,9 @@
 
 import copy
 import dataclasses
+import functools
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,8 +59,9 @@ def prepare(
         config.model, start = saved.architecture, (first.host_weights(), saved.classes)
         task = dataclasses.replace(task, classes=saved.classes)
         started_from = hashlib.sha256(np.asarray(first.weights).data).hexdigest()
-    familiar = _familiar(config, task, method, saved)
-    extras, more = find_anchors(method, task)
+    of_source = functools.cache(functools.partial(summarise, task.source.labelled_originals(), ()))
+    familiar = _familiar(config, task, method, saved, of_source)
+    extras, more = find_anchors(method, task, of_source)
     task = dataclasses.replace(task, notes=task.notes + notes + more)
     chain = [method] if saved else method.phases
     phases = tuple(make_phase(config, task, each, extras, known) for each in chain)
@@ -117,13 +120,18 @@ def _shared(given: Hyperparameters) -> Hyperparameters:
     return Hyperparameters(margin=given.margin, divisor=given.divisor)
 
 
-def _familiar(config: Config, task: Task, method: Method, saved: Model | None) -> Familiar | None:
+def _familiar(
+    config: Config,
+    task: Task,
+    method: Method,
+    saved: Model | None,
+    of_source: Callable[[], Familiar],
+) -> Familiar | None:
     """It sways verdicts, so it takes in no more than training does."""
-    if saved and not method.fine_tunes:
+    unlabelled = task.target.originals if method.adapts else ()
+    if method.fine_tunes:
+        labelled = labelled_recordings(task.target, task.preprocessing.sample_rate, config.finetune)
+        return summarise(labelled, unlabelled)
+    if saved:
         return saved.familiar and saved.familiar | summarise((), task.target.originals)
-    labelled = (
-        labelled_recordings(task.target, task.preprocessing.sample_rate, config.finetune)
-        if method.fine_tunes
-        else task.source.labelled_originals()
-    )
-    return summarise(labelled, task.target.originals if method.adapts else ())
+    return of_source() | summarise((), unlabelled)

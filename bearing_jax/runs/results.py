@@ -112,8 +112,8 @@ def _disagreements(main: Evaluation, others: dict[str, Evaluation]) -> list[str]
     """The one sign of trouble that needs no target labels. To reject a window is no sign."""
     named = main.predicted != UNCERTAIN
     return [
-        f"The {name} network disagrees on {share:.0%} of the held-out target windows. Where they "
-        "differ, diagnose says uncertain. Adapting can invent faults on a mostly healthy target."
+        f"The {name} network disagrees on {share:.0%} of the held-out target windows. Adapting can "
+        "invent faults, so diagnose needs further evidence for a name on which they differ."
         for name, other in others.items()
         if len(other.predicted)
         and (share := (named & (other.predicted != main.predicted)).mean()) > _NOTABLE_DISAGREEMENT

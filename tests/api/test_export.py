@@ -9,6 +9,7 @@ import pytest
 from bearing_jax import DivergedError, InputError, diagnose, export, load_model
 from bearing_jax.cli.main import main
 from bearing_jax.diagnosis import export as exporting
+from bearing_jax.physics.bearings import BEARINGS
 from tests.report.machine import RATE as SIMULATED_RATE
 from tests.report.machine import RPM, simulated
 from tests.runs.make_fixture import FIXTURES
@@ -101,6 +102,20 @@ def test_an_export_that_disagrees_is_not_written(model, tmp_path, monkeypatch):
 def test_an_unfit_rate_is_refused(model, tmp_path, rate, message):
     with pytest.raises(InputError, match=message):
         export(model, tmp_path / "model", sample_rate=rate)
+
+
+def test_the_bundled_model_s_export_clears_only_a_sound_machine():
+    sound = simulated("normal")
+    noise = np.random.default_rng(0).normal(size=len(sound))
+    knocks = np.random.default_rng(1).random(len(sound) // 100 + 1).repeat(100) < 0.05
+    function = exporting.bundled_function(SIMULATED_RATE, RPM, BEARINGS["6205"], len(sound))
+    assert function.live(sound)[0] > 0.8
+    for signal in (
+        noise,
+        np.sin(0.2 * np.arange(len(sound))),
+        sound * (1 + 9 * knocks[: len(sound)]),
+    ):
+        assert function.live(signal)[0] <= 0.41
 
 
 def test_the_bundled_model_is_exported_for_one_machine(tmp_path):

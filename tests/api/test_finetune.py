@@ -10,6 +10,7 @@ from bearing_jax.cli.training_output import print_result
 from bearing_jax.config import FinetuneConfig
 from bearing_jax.data.labelled import labelled_part, labelled_recordings
 from bearing_jax.data.task import build_task
+from bearing_jax.methods.fine_tuning import outside_blocks
 from tests.support import RATE, on_cpu, saved_weights, tiny_config, tiny_recordings
 
 
@@ -90,6 +91,12 @@ def test_frozen_weights_and_statistics_stay_bit_identical(tiny_run, from_saved):
     before, after = arrays(tiny_run, "dbda"), arrays(from_saved[0], "finetune")
     frozen = {n for n in before if n.startswith(("blocks.0.", "blocks.1.", "blocks.2."))}
     assert {name for name in before if np.array_equal(before[name], after[name])} == frozen
+
+
+def test_a_stem_is_frozen_with_the_first_block():
+    params = dict.fromkeys(["stem.kernel", "blocks.0.kernel", "blocks.1.kernel", "head.kernel"])
+    assert list(outside_blocks([0], params).values()) == [False, False, True, True]
+    assert list(outside_blocks([1], params).values()) == [True, True, False, True]
 
 
 @on_cpu

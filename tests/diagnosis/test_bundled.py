@@ -56,7 +56,7 @@ def test_the_evidence_has_the_true_speed_and_the_slipped_order():
 
 def test_strength_grows_with_the_fault():
     recordings = [record("outer", fault_level=level) for level in (0, 0.3, 1)]
-    none, weak, strong = (f.evidence.strengths["outer"] for f in findings(recordings, None))
+    none, weak, strong = (f.explanation.strengths["outer"] for f in findings(recordings, None))
     assert none < 0.02 < weak < strong
 
 
@@ -109,7 +109,7 @@ def test_the_exported_steps_take_no_belt_for_a_fault(tooth):
         )
         return shares[bundled.CLASSES.index("outer")]
 
-    assert outer("normal") < 0.1 < 0.9 < outer("outer")
+    assert outer("normal") < 0.21 < 0.9 < outer("outer")  # Each fault has a third of the doubt.
 
 
 def test_the_model_is_small_and_loads_no_jax():

@@ -152,11 +152,17 @@ def test_other_facts_measure_the_files_again():
     assert (found.velocity_mm_s > 0, len(found.history)) == (True, 2)
 
 
+def test_a_run_without_facts_takes_those_last_given_for_its_route(reads):
+    write_point(Path("route/pump"), SOUND)
+    first = run(unit="g", rpm=np.float32(RPM), machine_class=(2.3, 4.5, 7.1))
+    assert monitor("route", "kept") == [first["pump"]] and len(reads) == 7
+
+
 def test_a_night_with_a_flag_forgotten_spoils_no_history():
     write_point(Path("route/pump"), SOUND[:2])
     run()
     write_point(Path("route/pump"), SOUND[2:3], 2)
-    (forgetful,) = monitor("route", "kept")
+    (forgetful,) = monitor("route", "kept", rpm=RPM)
     assert (states(forgetful), "--sample_rate" in forgetful.reasons[0]) == ("lln", True)
     assert states(run()["pump"]) == "lll"
 

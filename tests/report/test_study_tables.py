@@ -36,7 +36,7 @@ def results_of(scores, published=None, metric="accuracy"):
         **analysed(runs, published or {}, metric, runs[0]["method"]),
         "notes": notes_on(runs),
         "superseded": 0,
-        "this_call": {"trained": 0, "at_once": 1, "seconds": 1, "peak_host_bytes": None},
+        "this_call": {"trained": 0, "at_once": 1, "seconds": 1, "peak_host_bytes": 10**9},
         "workdir": "w",
     }
 

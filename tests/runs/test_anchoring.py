@@ -10,7 +10,7 @@ from bearing_jax.data.simulated import simulated_domains
 from bearing_jax.data.task import build_task
 from bearing_jax.diagnosis.familiar import summarise
 from bearing_jax.methods import anchored
-from bearing_jax.physics.bearings import BEARINGS
+from bearing_jax.physics.bearings import BEARINGS, Bearing
 from bearing_jax.runs.anchoring import choose_method, find_anchors
 from tests.support import tiny_recordings
 
@@ -48,6 +48,18 @@ def test_anchors_come_from_the_signal_and_not_from_the_target_s_labels():
     truth = [each["label"] for each in simulated_task().target.recordings]
     task = simulated_task(target=lambda each: replace(each, label="inner"))
     assert (choose_method("auto", task)[0], anchors_of(task)) == ("anchored", truth)
+
+
+def test_a_range_of_speeds_and_a_designation_are_enough_to_anchor():
+    def roughly(each):
+        known = replace(each, rpm=None, rpm_range=(0.8 * each.rpm, 1.2 * each.rpm))
+        return known.with_bearings([Bearing("6206", None)])
+
+    task = simulated_task(target=roughly)
+    pairs = zip(task.target.recordings, anchors_of(task), strict=True)
+    named = {each["label"]: anchor for each, anchor in pairs if anchor}
+    assert choose_method("auto", task)[0] == "anchored"
+    assert {"inner", "outer"} <= named.keys() and list(named) == list(named.values())
 
 
 def test_a_class_that_the_source_lacks_is_no_anchor():

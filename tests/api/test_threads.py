@@ -1,7 +1,7 @@
 import pytest
 
 from bearing_jax import InputError
-from bearing_jax.monitoring.workers import in_threads
+from bearing_jax.api.threads import in_threads
 
 
 @pytest.mark.parametrize(("is_large", "most_ahead"), [(False, 4), (True, 0)])
