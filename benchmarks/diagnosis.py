@@ -1,6 +1,6 @@
 """Scores the bundled model: the tables of docs/diagnosis.md.
 
-    python -m benchmarks.diagnosis --data_dir=D [targets changes baseline simulated lifeless]
+    python -m benchmarks.diagnosis --data_dir=D [targets changes baseline rigs simulated lifeless]
 
 D holds a folder for each of `lessons.RIGS`. With no table named, it prints them all. A rig's
 recordings are judged by the weights that were fitted without that rig. With --model=W it scores
