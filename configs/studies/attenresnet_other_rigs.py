@@ -2,8 +2,8 @@
 
     python launch.py study --config=configs/studies/attenresnet_other_rigs.py --data_dir=D
 
-Expect scores near chance, and wide swings between seeds. `attenresnet_other_rigs.py:paper` has the
-paper's schedule.
+On the short schedule, expect half the windows or more to be misnamed.
+`attenresnet_other_rigs.py:paper` has the paper's schedule.
 """
 
 from bearing_jax import Study, load_config

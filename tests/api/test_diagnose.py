@@ -7,6 +7,8 @@ import pytest
 import scipy.signal
 
 from bearing_jax import InputError, Recording, diagnose, load_model
+from tests.report.machine import RATE as SIMULATED_RATE
+from tests.report.machine import RPM, simulated
 from tests.support import RATE, launch, tiny_recordings, tone, write_manifest
 
 # Two tones at once, so that no probability saturates and hides a change.
@@ -88,3 +90,12 @@ def test_a_model_that_cannot_be_opened_says_why(tiny_run, tmp_path):
     (tmp_path / "run.json").write_text(json.dumps({"format_version": 99}))
     with pytest.raises(InputError, match="Upgrade"):
         load_model(tmp_path)
+
+
+def test_a_part_named_without_a_geometry_is_at_most_90_percent_sure():
+    machine = {"sample_rate": SIMULATED_RATE, "rpm": RPM}
+    (guessed,), (known,) = (
+        diagnose(simulated("outer"), **machine, bearing=e) for e in (None, 6205)
+    )
+    assert guessed.verdict == known.verdict == "outer"
+    assert guessed.confidence < 0.91 < known.confidence

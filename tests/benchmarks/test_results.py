@@ -28,6 +28,13 @@ def test_a_shipped_config_still_gives_its_summarys_settings(path):
     assert not summaries.differences(summary), f"Run it again: {summary['command']}"
 
 
+def test_a_method_s_new_hyperparameter_outdates_a_summary():
+    summary = json.loads((ROOT / "results/closed_set.json").read_bytes())
+    for methods in summary["settings"]["cells"].values():
+        del methods["mcd"]["loss.balance"]
+    assert "loss.balance" in summaries.differences(summary)[0]
+
+
 def test_the_pages_show_the_summaries():
     for page in pages(ROOT):
         text = page.read_text("utf-8")

@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 
+from bearing_jax.cli import kept_traces
 from bearing_jax.runs import traces
 from tests.support import ROOT, on_cpu, saved_weights
 
@@ -25,6 +26,16 @@ def test_a_trace_is_kept_for_its_key_and_context_while_it_is_whole(tmp_path):
     assert traces.kept(1, lambda: b"outside") == b"outside"
     path.write_bytes(path.read_bytes()[:-1])
     assert kept("a", 1, b"mended") == b"mended"
+
+
+def test_a_main_module_inside_a_launcher_is_no_file_to_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        sys.modules["__main__"], "__file__", str(tmp_path / "a.exe/__main__.py"), False
+    )
+    monkeypatch.setattr(kept_traces, "_has_own_modules", lambda: False)
+    monkeypatch.setattr(kept_traces, "has_run_own_config", lambda: False)
+    with kept_traces.kept_traces():
+        assert [traces.kept("launcher", lambda e=each: e) for each in (b"a", b"b")] == [b"a", b"a"]
 
 
 @on_cpu
