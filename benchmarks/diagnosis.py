@@ -187,14 +187,13 @@ def targets_table(folders: Folders) -> None:
 
 def rigs_table(folders: Folders) -> None:
     """The recordings of the study `unseen_rig`, with its metric."""
+    from bearing_jax.runs.evaluation import score  # The other tables need no JAX.
 
     def row(rig: str) -> list[object]:
         trials = folders[rig]["scored"] + folders[rig]["faint"]
         judged = [(verdict_of(each), each.recording.label) for each in trials]
-        right, labels = np.array(
-            [(each.verdict == label, label) for each, label in judged], object
-        ).T
-        balanced = np.mean([right[labels == each].mean() for each in set(labels)])
+        said, truth = np.array([(each.verdict, label) for each, label in judged]).T
+        balanced = score(truth, said, CLASSES).balanced_accuracy
         return [rig, *tally(judged), f"{100 * balanced:.1f}"]
 
     table(["rig", "count", *OUTCOMES, "balanced accuracy, %"], map(row, RIGS))
